@@ -1,0 +1,29 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+/** The text for `addHelpText('after', …)`. Each line is a command without the program's name. */
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  kyma-gitops ${line}`).join('\n')}`;
+}
+
+export function outOption(): Option {
+  return new Option('--out <dir>', 'the folder of rendered output').default('out');
+}
+
+export function selectorOption(): Option {
+  return new Option('-l, --selector <selector>', 'only the clusters whose labels match');
+}
+
+/** `-o`, whose default is the first format. */
+export function formatOption(...formats: string[]): Option {
+  return new Option('-o, --output <format>', 'the output format').choices(formats).default(formats[0]);
+}
+
+export function nowOption(): Option {
+  return new Option('--now <time>', 'the time to decide by, in RFC 3339 (default: the clock)').argParser((text) => {
+    const time = new Date(text);
+    // Without an offset, the result would depend on the machine's time zone.
+    const [, day] = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)$/.exec(text) ?? [];
+    if (day && !Number.isNaN(time.getTime()) && new Date(day).toISOString().startsWith(day)) return time;
+    throw new InvalidArgumentError('Give a time with its offset, such as 2027-01-09T21:00:00Z.');
+  });
+}
