@@ -1,12 +1,23 @@
+import { isUtf8 } from 'node:buffer';
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { fail, type Position } from '../problem/problem.js';
 import { isRecord } from '../record/object.js';
+import { findAmbiguousItem, hasAmbiguousWhiteSpace, refuseUnicodeLineBreaks } from './ambiguous.js';
 import type { Origin } from './origin.js';
-import { readPlainScalar } from './scalars.js';
+import { numericKey, readPlainScalar } from './scalars.js';
 import { MAX_DEPTH, parseSyntax, type SourceText } from './syntax.js';
 
 export const MAX_ALIASED_NODES = 1_000_000;
+// Long text counts as several values, since it is written out once for each alias.
+const CHARACTERS_PER_NODE = 64;
 const STANDARD_TAG = 'tag:yaml.org,2002:';
+
+const FITS_TAG = new Map<string, (value: unknown) => boolean>([
+  ['null', (value) => value === null],
+  ['bool', (value) => typeof value === 'boolean'],
+  ['int', (value) => typeof value === 'bigint' || Number.isInteger(value)],
+  ['float', (value) => typeof value === 'bigint' || typeof value === 'number'],
+]);
 
 export interface YamlDocument {
   value: unknown;
@@ -18,9 +29,10 @@ export interface YamlDocument {
 /** Reads YAML or JSON as kubectl does. Empty documents are left out. */
 export function readYaml(source: SourceText): YamlDocument[] {
   const { documents, positionAt } = parseSyntax(source);
+  refuseUnicodeLineBreaks(source.text, positionAt);
   const budget = { aliasedNodes: MAX_ALIASED_NODES };
   return documents.flatMap(({ contents }, document) => {
-    const reader = new NodeReader(positionAt, budget);
+    const reader = new NodeReader(source.text, positionAt, budget);
     const value = reader.read(contents, 0);
     return value === null ? [] : [{ value, origin: { source, document, path: [] }, duplicateKey: reader.duplicateKey }];
   });
@@ -51,19 +63,22 @@ class NodeReader {
   private openAliases = 0;
 
   constructor(
+    private readonly text: string,
     private readonly positionAt: (offset: number) => Position,
     private readonly budget: { aliasedNodes: number },
   ) {}
 
   read(node: ParsedNode | null, depth: number): unknown {
     if (node === null) return null;
-    if (this.openAliases > 0 && (depth > MAX_DEPTH || --this.budget.aliasedNodes < 0)) {
+    if (this.openAliases > 0 && (depth > MAX_DEPTH || (this.budget.aliasedNodes -= weight(node)) < 0)) {
       const limits = `${MAX_ALIASED_NODES} values or ${MAX_DEPTH} levels`;
       this.refuse(node, 'too-many-aliases', `Aliases expand past ${limits}. Write the values out.`);
     }
     if (isAlias(node)) return this.readAlias(node, node.source, depth);
     if (node.anchor && this.openAliases === 0) this.anchors.set(node.anchor, node);
     if (isScalar(node)) return this.readScalar(node);
+    const misread = node.flow && findAmbiguousItem(node, this.text);
+    if (misread) this.refuse(misread, 'yaml-ambiguous', 'YAML readers disagree on this item. Quote it.');
     if (isMap(node)) return this.readMap(node, depth);
     return node.items.map((item) => this.read(item, depth + 1));
   }
@@ -83,14 +98,29 @@ class NodeReader {
 
   private readScalar(node: Scalar.Parsed): unknown {
     const text = node.source;
+    if (node.type !== 'PLAIN' && hasAmbiguousWhiteSpace(node, this.text)) {
+      const remedy = 'Write the text on one line in double quotes, with \\n for each line break.';
+      this.refuse(node, 'yaml-ambiguous', `YAML readers disagree on the blank lines in this text. ${remedy}`);
+    }
     const type = node.tag?.replace(STANDARD_TAG, '');
-    if (type === 'binary') return Buffer.from(text, 'base64').toString();
-    if (type === undefined ? node.type !== 'PLAIN' : !['int', 'float', 'bool', 'null'].includes(type)) return text;
+    if (type === 'binary') return this.readBinary(node);
+    if (type === undefined ? node.type !== 'PLAIN' : !FITS_TAG.has(type)) return text;
     const value = readPlainScalar(text);
+    if (type !== undefined && !FITS_TAG.get(type)?.(value)) {
+      this.refuse(node, 'yaml-syntax', `This value is no !!${type}. Correct the value, or drop the tag.`);
+    }
     if (typeof value === 'number' && !Number.isFinite(value)) {
       this.refuse(node, 'yaml-syntax', `Kubernetes has no number ${text}. Quote it if it is text.`);
     }
     return value;
+  }
+
+  private readBinary(node: Scalar.Parsed): string {
+    const bytes = Buffer.from(node.source, 'base64');
+    if (bytes.toString('base64') !== node.source.replaceAll('\n', '') || !isUtf8(bytes)) {
+      this.refuse(node, 'yaml-syntax', 'A !!binary value must be UTF-8 text in base64. For other data, drop the tag.');
+    }
+    return bytes.toString();
   }
 
   private readMap(node: YAMLMap.Parsed, depth: number): Record<string, unknown> {
@@ -124,12 +154,17 @@ class NodeReader {
     if (typeof key === 'object') {
       this.refuse(node, 'yaml-syntax', 'A key must be text. Quote it, or render the template that this file is.');
     }
+    if (typeof key === 'number' && isScalar(node)) return numericKey(node.source, key);
     return (key as string | number | bigint | boolean).toString();
   }
 
   private refuse(node: ParsedNode, code: string, message: string): never {
     return fail(code, message, this.positionAt(node.range[0]));
   }
+}
+
+function weight(node: ParsedNode): number {
+  return 1 + (isScalar(node) ? Math.floor(node.source.length / CHARACTERS_PER_NODE) : 0);
 }
 
 function setOwn(map: Record<string, unknown>, key: string, value: unknown): void {

@@ -40,6 +40,19 @@ export function readPlainScalar(text: string): unknown {
   return readInteger(digits) ?? readFloat(digits) ?? text;
 }
 
+/** The name that kubectl gives an unquoted key that reads as a number. Go prints a float in single precision. */
+export function numericKey(text: string, value: number): string {
+  if (readInteger(text.replaceAll('_', '')) !== undefined) return String(value);
+  const single = Math.fround(value);
+  const sign = single < 0 || Object.is(single, -0) ? '-' : '';
+  const size = Math.abs(single);
+  if (size === Infinity) return `${sign}.inf`;
+  const roundings = Array.from({ length: 9 }, (_, index) => Number(size.toPrecision(index + 1)));
+  const shortest = roundings.find((rounded) => Math.fround(rounded) === size) ?? size;
+  const isPlain = shortest === 0 || (shortest >= 1e-4 && shortest < 1e6);
+  return sign + (isPlain ? String(shortest) : shortest.toExponential().replace(/(?<=e[-+])\d$/, '0$&'));
+}
+
 /** Makes the writer quote each string that kubectl would read as something else. */
 export const misreadStrings: ScalarTag = {
   tag: 'tag:kyma-gitops:misread',

@@ -1,5 +1,6 @@
-import { Composer, type CST, type Document, Lexer, LineCounter, Parser } from 'yaml';
+import { Composer, CST, type Document, Lexer, LineCounter, Parser, type YAMLError } from 'yaml';
 import { fail, type Position } from '../problem/problem.js';
+import { KubectlLexer } from './lexer.js';
 
 export const MAX_DEPTH = 200;
 
@@ -15,7 +16,19 @@ export interface Syntax {
 }
 
 /** Parses structure only: every scalar stays text, for `readPlainScalar` to judge. */
-export function parseSyntax({ file, text }: SourceText): Syntax {
+export function parseSyntax(source: SourceText): Syntax {
+  const syntax = compose(source, new KubectlLexer());
+  const error = firstError(syntax);
+  if (!error) return syntax;
+  // The stricter lexer notices an open quote or bracket on the next line, not at the end of the file.
+  const { code, message, pos } = firstError(compose(source, new Lexer())) ?? error;
+  // A quote that never closes is reported at the end; the last quote before that opened it.
+  const quote = /^Missing closing (.)quote/.exec(message)?.[1];
+  const offset = quote ? source.text.lastIndexOf(quote, pos[0] - 1) : pos[0];
+  return fail('yaml-syntax', `Invalid YAML: ${message}. ${remedy(code, source.text)}`, syntax.positionAt(offset));
+}
+
+function compose({ file, text }: SourceText, lexer: Pick<Lexer, 'lex'>): Syntax {
   const lines = new LineCounter();
   lines.addNewLine(0);
   const positionAt = (offset: number): Position => {
@@ -25,7 +38,9 @@ export function parseSyntax({ file, text }: SourceText): Syntax {
 
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of lexer.lex(text)) {
+    // JSON objects may follow one another with no separator, as jq prints them.
+    if (lexeme === '{' && isAfterJsonDocument(parser)) tokens.push(...parser.end(), ...parser.next(CST.DOCUMENT));
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > MAX_DEPTH) {
       fail('too-deep', `Nesting is deeper than ${MAX_DEPTH} levels. Flatten it.`, positionAt(parser.offset));
@@ -34,11 +49,17 @@ export function parseSyntax({ file, text }: SourceText): Syntax {
   tokens.push(...parser.end());
 
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false });
-  const documents = [...composer.compose(tokens)];
-  const error = documents.find((document) => document.errors.length > 0)?.errors[0];
-  if (error)
-    fail('yaml-syntax', `Invalid YAML: ${error.message}. ${remedy(error.code, text)}`, positionAt(error.pos[0]));
-  return { documents, positionAt };
+  return { documents: [...composer.compose(tokens)], positionAt };
+}
+
+function isAfterJsonDocument({ stack }: Parser): boolean {
+  const [document, open] = stack;
+  const root = open ?? (document?.type === 'document' ? document.value : undefined);
+  return root?.type === 'flow-collection' && root.end[0]?.source === '}';
+}
+
+function firstError({ documents }: Syntax): YAMLError | undefined {
+  return documents.find((document) => document.errors.length > 0)?.errors[0];
 }
 
 function remedy(code: string, text: string): string {
