@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findTool } from './tools.js';
@@ -12,14 +13,25 @@ export function corpusPath(...parts: string[]): string {
   return join(CORPUS, ...parts);
 }
 
+/** True under `test/support/isolated`, where even a listener on every interface is on loopback alone. */
+export function isLoopbackOnly(): boolean {
+  return Object.values(networkInterfaces()).every((addresses) => addresses.every(({ internal }) => internal));
+}
+
+/** What to provide, if a need is not met. */
+export function lacking(need: string): string | false {
+  if (need === 'corpus') return !hasCorpus && 'the corpus in KYMA_GITOPS_CORPUS';
+  if (need === 'loopback-only') return !isLoopbackOnly() && 'a network of its own (npm run test:engines)';
+  return !findTool(need) && `${need} on PATH`;
+}
+
 /**
- * `describe`, or a skip that says what is missing. Each need is `corpus` or a program on PATH.
+ * `describe`, or a skip that says what is missing. Each need is `corpus`, `loopback-only` or a program on PATH.
  * The body of a skipped group does not run, so it may read the corpus to list its cases.
  */
 export function describeWith(...needs: string[]) {
-  const missing = needs.filter((need) => (need === 'corpus' ? !hasCorpus : !findTool(need)));
-  if (missing.length === 0) return describe;
-  const reason = missing.map((need) => (need === 'corpus' ? 'KYMA_GITOPS_CORPUS' : `${need} on PATH`)).join(', ');
+  const reason = needs.map(lacking).filter(Boolean).join(', ');
+  if (!reason) return describe;
   return (title: string) => {
     process.stderr.write(`Skipping "${title}": needs ${reason}\n`);
     test.skip(`${title} (needs ${reason})`, () => {});

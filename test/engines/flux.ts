@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs';
+import { tempDir } from '../support/cleanup.js';
+import { freePort } from '../support/ports.js';
+import { flags, run, start } from '../support/process.js';
+import { annotateAll, type Engine, installCRDs } from './engine.js';
+
+const namespace = 'flux-system';
+const SOURCES = `/apis/source.toolkit.fluxcd.io/v1/namespaces/${namespace}/gitrepositories`;
+const KUSTOMIZATIONS = `/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/${namespace}/kustomizations`;
+
+const loopback = async () => `127.0.0.1:${await freePort()}`;
+
+async function startController(program: string, kubeconfig: string, options: Record<string, string>) {
+  const health = await loopback();
+  const args = flags({ 'health-addr': health, 'metrics-addr': 0, 'requeue-dependency': '1s', ...options });
+  const controller = start(program, args, { env: { KUBECONFIG: kubeconfig, TMPDIR: tempDir() } });
+  await controller.until(() => fetch(`http://${health}/readyz`));
+  return controller;
+}
+
+export const flux: Engine = {
+  name: 'flux',
+  needs: ['source-controller', 'kustomize-controller'],
+  syncResource: 'kustomizations',
+  namespace,
+
+  async install(cluster) {
+    // The CLI embeds its manifests. Their Deployments stay idle, since there is no kubelet.
+    const components = '--components=source-controller,kustomize-controller';
+    await installCRDs(cluster, await run('flux', ['install', '--export', components]));
+  },
+
+  async start({ kubeconfig }) {
+    const storage = await loopback();
+    return Promise.all([
+      startController('source-controller', kubeconfig, {
+        'storage-path': tempDir(),
+        'storage-addr': storage,
+        'storage-adv-addr': storage,
+      }),
+      startController('kustomize-controller', kubeconfig, {}),
+    ]);
+  },
+
+  addSpoke: (hub, name, spoke) =>
+    hub.request('POST', `/api/v1/namespaces/${namespace}/secrets`, {
+      metadata: { name: `${name}-kubeconfig` },
+      stringData: { value: readFileSync(spoke.kubeconfig, 'utf8') },
+    }),
+
+  notify: (cluster) => annotateAll(cluster, SOURCES, { 'reconcile.fluxcd.io/requestedAt': new Date().toISOString() }),
+
+  async syncs(cluster) {
+    const { items } = await cluster.request('GET', KUSTOMIZATIONS);
+    return items.map(({ metadata, spec, status }) => {
+      const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+      const isSynced = ready?.status === 'True' && status.observedGeneration === metadata.generation;
+      const commit = isSynced ? status.lastAppliedRevision.split(':').at(-1) : undefined;
+      return { name: metadata.name, path: spec.path, commit, message: ready?.message };
+    });
+  },
+};
