@@ -7,7 +7,7 @@ export type Intent = 'install' | 'remove' | 'release';
 export type CustomResourcePolicy = 'CreateAndDelete' | 'Ignore';
 
 /** Why a module is not where its spec would put it. */
-export type HoldKind = 'downgrade' | 'gate' | 'removal' | 'upgrade-check' | 'window' | 'wave';
+export type HoldKind = 'downgrade' | 'gate' | 'source' | 'removal' | 'upgrade-check' | 'window' | 'wave';
 
 /** Objects that do not block a module's removal. */
 export interface BlockerExemption {
@@ -41,6 +41,8 @@ export interface ModuleExpectation {
   hold?: HoldKind;
   /** The reason for the hold. */
   message?: string;
+  /** By CRD name, the API versions that earlier revisions had and this one lacks. One may still be stored. */
+  dropsVersions?: Record<string, string[]>;
   /** The module's volume claims do not block its removal. */
   deleteVolumes?: true;
   exempt?: BlockerExemption[];

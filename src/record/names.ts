@@ -9,3 +9,5 @@ export const EXPECT_ANNOTATION = 'kyma-gitops/expect';
 export const CLUSTER_KEY = 'kyma-gitops/cluster';
 /** On each module object: the digest of its content as shipped. Without it, an object is not ours to delete. */
 export const DIGEST_ANNOTATION = 'kyma-gitops/digest';
+/** The API group of this project's own file formats. */
+export const OWN_API_GROUP = 'kyma-gitops';

@@ -1,0 +1,66 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { fail } from '../../problem/problem.js';
+import type { Labels } from '../../record/object.js';
+import { type LabelSelector, matchesSelector } from '../../record/selector.js';
+import { readText, startOf, type Tree } from '../../source/tree.js';
+import { locate, type Origin, within } from '../../yaml/origin.js';
+import { readYaml } from '../../yaml/read.js';
+import { closed, optional, text } from '../schema.js';
+import { validate } from '../validate.js';
+import { deliverySettings } from './delivery.js';
+import { moduleSettings } from './modules.js';
+import { ocmSettings } from './ocm.js';
+
+export const SETTINGS_FILE = 'kyma-gitops.yaml';
+
+export const SettingsDocument = closed({
+  ...deliverySettings,
+  ...moduleSettings,
+  ...ocmSettings,
+  ignore: optional(Type.Array(text('A file or folder.'), { description: 'Paths that are not searched for objects.' })),
+});
+
+export type Settings = Static<typeof SettingsDocument> & { origin: Origin };
+
+export function readSettings(tree: Tree): Settings {
+  const source =
+    readText(tree, tree.follow(SETTINGS_FILE)) ??
+    fail(
+      'no-settings',
+      'This file is missing. Name the folder that has it, or make one with `kyma-gitops init`.',
+      startOf(SETTINGS_FILE),
+    );
+  const [document = { value: {}, origin: { source, document: 0, path: [] } }, second] = readYaml(source);
+  if (second)
+    fail(
+      'invalid-settings',
+      'The settings must be one document. Merge this one into the first.',
+      locate(second.origin),
+    );
+  return { ...validate(SettingsDocument, document), origin: document.origin };
+}
+
+/** The one way in which settings pick clusters. A rule without a selector picks all. */
+export function picks({ selector }: { selector?: LabelSelector }, labels: Labels): boolean {
+  return selector === undefined || matchesSelector(selector, labels);
+}
+
+type ModuleRule = { module: string; selector?: LabelSelector };
+type ModuleRuleKey = {
+  [K in keyof Settings]-?: NonNullable<Settings[K]> extends ModuleRule[] ? K : never;
+}[keyof Settings];
+
+/** The entries of one list in the settings that apply to a module in a cluster, each with its place in the file. */
+export function rulesFor<K extends ModuleRuleKey>(
+  settings: Settings,
+  key: K,
+  module: string,
+  labels: Labels,
+): { rule: NonNullable<Settings[K]>[number]; origin: Origin }[] {
+  const rules: ModuleRule[] = settings[key] ?? [];
+  return rules.flatMap((rule, index) =>
+    rule.module === module && picks(rule, labels)
+      ? [{ rule: rule as NonNullable<Settings[K]>[number], origin: within(settings.origin, key, index) }]
+      : [],
+  );
+}
