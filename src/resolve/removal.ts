@@ -1,0 +1,116 @@
+import type { Cluster } from '../model/cluster.js';
+import type { CustomResourcePolicy, ModuleExpectation } from '../record/expectation.js';
+import { within } from '../yaml/origin.js';
+import { type Approval, approvalsFor } from './approvals.js';
+import { chooseVersion } from './choose-version.js';
+import { type Decision, hold, type Reason, remembered } from './decision.js';
+import { closedGate } from './gates.js';
+import type { InstallContext } from './install.js';
+import { compareVersions } from '../model/version.js';
+
+/** More removals than this in one run need approval. */
+export const MOST_UNAPPROVED_REMOVALS = 10;
+
+/**
+ * A vanished entry as the source last had it. `unchanged` if no commit since the last render touched it, and
+ * `unknown` if that history is missing or unreadable.
+ */
+export type LastEntry = { managed: boolean; policy: CustomResourcePolicy } | 'unchanged' | 'unknown';
+
+/** For a module that was rendered before, and that nothing asks for now. */
+export function decideAbsent(previous: ModuleExpectation, last: LastEntry, context: InstallContext): Decision {
+  const { source, cluster } = context;
+  const { name } = previous;
+  const origin = within(cluster.origin, 'spec', 'modules');
+  const policy = typeof last === 'object' ? last.policy : previous.policy;
+  const marker = { ...remembered(previous), revision: undefined, policy, spentApprovals: previous.spentApprovals };
+
+  if (previous.intent === 'release' || (typeof last === 'object' && !last.managed)) {
+    const text = `${name} was unmanaged when it left the spec, so it stays in the cluster.`;
+    return { previous, next: { ...marker, intent: 'release' }, reasons: [{ text, origin }] };
+  }
+
+  const approvals = approvalsFor(source.settings, cluster, previous);
+  const decision: Decision = {
+    previous,
+    next: { ...marker, intent: 'remove', deleteVolumes: approvals.some(({ rule }) => rule.deleteVolumes) || undefined },
+    reasons: [
+      { text: `The spec no longer lists ${name}.`, origin },
+      ...approvals.map((approval) => ({ text: 'The settings approve its removal.', origin: approval.origin })),
+    ],
+  };
+  if (previous.intent === 'remove') return withUpgrade(decision, approvals, context);
+
+  if (source.unreadable.length > 0) {
+    const held = hold(decision, 'source', {
+      text: `${name} is not removed while a source file is unreadable. Fix that file.`,
+      origin,
+    });
+    return { ...held, next: { ...held.next, needsApproval: previous.needsApproval } };
+  }
+  if (approvals.length > 0) return withUpgrade(decision, approvals, context);
+  if (previous.needsApproval) return holdMassRemoval(decision, cluster);
+  const doubt = doubtAbout(previous, last, cluster);
+  return doubt ? hold(decision, 'removal', heldRemoval(decision, doubt, cluster)) : decision;
+}
+
+/** Whether this run would start a removal that nobody approved. */
+export function isUnapprovedRemoval(
+  { previous, next }: Decision,
+  { source, cluster }: Omit<InstallContext, 'channelModules'>,
+): boolean {
+  return (
+    next.intent === 'remove' &&
+    previous?.intent === 'install' &&
+    approvalsFor(source.settings, cluster, previous).length === 0
+  );
+}
+
+/** The mark makes the hold last: approving some of the removals must not let the rest through. */
+export function holdMassRemoval(decision: Decision, cluster: Cluster): Decision {
+  const doubt = `one run would have removed more than ${MOST_UNAPPROVED_REMOVALS} modules`;
+  const held = hold(decision, 'removal', heldRemoval(decision, doubt, cluster));
+  return { ...held, next: { ...held.next, needsApproval: true } };
+}
+
+function doubtAbout(previous: ModuleExpectation, last: LastEntry, cluster: Cluster): string | undefined {
+  if (previous.chosenBy === 'mandate') return 'it was mandatory';
+  if (!cluster.modules) return 'spec.modules is missing or null, which is not the same as "modules: []"';
+  if (last === 'unknown') {
+    return 'the git history since the last render is missing or unreadable, and it may have been unmanaged there';
+  }
+  return undefined;
+}
+
+function heldRemoval({ next: { name, spentApprovals } }: Decision, doubt: string, cluster: Cluster): Reason {
+  const entry = spentApprovals
+    ? 'its entry under removals: served an earlier removal, so give that a new reason'
+    : 'approve it under removals: in the settings';
+  return {
+    text: `${name} stays installed: ${doubt}. To remove it, run \`kyma-gitops module disable ${name}\`, or ${entry}. To keep it, list it in the spec.`,
+    origin: within(cluster.origin, 'spec', 'modules'),
+  };
+}
+
+// An engine that still applied the revision would restore whatever the agent deleted. So it is one or the other.
+function withUpgrade(decision: Decision, approvals: Approval[], { source, cluster }: InstallContext): Decision {
+  const approval = approvals.find(({ rule }) => rule.upgrade);
+  const { next, previous, reasons } = decision;
+  const module = source.catalog.get(next.name);
+  if (!approval) return decision;
+  const paused = [
+    ...reasons,
+    {
+      text: 'The removal is paused, so that the operator can be upgraded.',
+      origin: within(approval.origin, 'upgrade'),
+    },
+  ];
+  const stay = { ...decision, next: { ...next, revision: previous?.revision }, reasons: paused };
+  if (!module || module.problems.length > 0) return stay;
+
+  const entry = { name: next.name, channel: next.channel, managed: true, policy: next.policy, origin: approval.origin };
+  const { template, reasons: choice } = chooseVersion(module, cluster, entry);
+  const isDowngrade = next.version !== undefined && compareVersions(template.version, next.version) < 0;
+  if (isDowngrade || closedGate(module, template, cluster)) return stay;
+  return { previous, template, next: { ...next, version: template.version }, reasons: [...paused, ...choice] };
+}
