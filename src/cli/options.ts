@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 /** The text for `addHelpText('after', …)`. Each line is a command without the program's name. */
 export function examples(...lines: string[]): string {
@@ -26,4 +26,26 @@ export function nowOption(): Option {
     if (day && !Number.isNaN(time.getTime()) && new Date(day).toISOString().startsWith(day)) return time;
     throw new InvalidArgumentError('Give a time with its offset, such as 2027-01-09T21:00:00Z.');
   });
+}
+
+export function sourceOption(): Option {
+  return new Option('--source <dir>', 'the folder with kyma-gitops.yaml').default('.');
+}
+
+export function refOption(): Option {
+  return new Option('--ref <revision>', 'read this git revision in place of the work tree');
+}
+
+/** Gives a list, or undefined if it is not used. */
+export function clusterOption(): Option {
+  return new Option('--cluster <name>', 'only this cluster; may be repeated').argParser(
+    (name, earlier: string[] = []) => [...earlier, name],
+  );
+}
+
+export function addBranchOptions(command: Command): Command {
+  return command
+    .option('--commit', 'also commit to the branch that the settings name')
+    .option('--push', 'fetch that branch first, then commit and push')
+    .option('--remote <name-or-url>', 'where to fetch and push, in place of output.url');
 }

@@ -6,6 +6,7 @@ const GROUPS: Record<string, string> = {
   get: 'Show what is rendered',
   module: 'Change, author and verify modules',
   cluster: 'Retire clusters',
+  image: "Build the agent's container image",
   ocm: 'Build, publish, sign, verify and mirror OCM components',
 };
 

@@ -1,0 +1,114 @@
+import { isCrd } from '../manifest/kinds.js';
+import { Memo } from '../model/memo.js';
+import { parseSelector } from '../model/selector-text.js';
+import { readSource, type Source } from '../model/source.js';
+import type { RenderedOutput } from '../output/previous.js';
+import { fail, problemsOf } from '../problem/problem.js';
+import type { Progress } from '../problem/progress.js';
+import { suggest } from '../problem/suggest.js';
+import { listAt } from '../record/fields.js';
+import { valueAt } from '../record/object.js';
+import { matchesSelector } from '../record/selector.js';
+import { type CrdVersions, withAgentHints } from '../resolve/agent-hints.js';
+import { type ClusterPlan, failed, isRendered, type RenderPlan } from '../resolve/cluster-plan.js';
+import type { Decision } from '../resolve/decision.js';
+import { resolveFleet } from '../resolve/resolve-fleet.js';
+import { loadHistory } from './history.js';
+import { Revisions } from './revisions.js';
+import type { SourceCheckout } from './source-checkout.js';
+
+export interface ClusterSelection {
+  /** Only these clusters. */
+  clusters?: string[];
+  /** Only the clusters whose labels match, written as for `kubectl -l`. */
+  selector?: string;
+}
+
+export interface DecideOptions extends ClusterSelection {
+  /** The time to decide by. Default: the clock. */
+  now?: Date;
+  progress?: Progress;
+}
+
+/** What becomes of each selected cluster, before any file is made. */
+export interface FleetDecisions {
+  source: Source;
+  /** The commit that the source is at, if it is in git. */
+  commit?: string;
+  previous: RenderedOutput;
+  plans: ClusterPlan[];
+  revisions: Revisions;
+  /** Whether some clusters were left out. */
+  isPartial: boolean;
+}
+
+export async function decideFleet(
+  { tree, skip, history }: SourceCheckout,
+  previous: RenderedOutput,
+  options: DecideOptions,
+): Promise<FleetDecisions> {
+  const { progress } = options;
+  const source = readSource(tree, { skip, progress });
+  // The whole fleet is resolved, so that a selection cannot slip under the cap on removals.
+  const resolved = resolveFleet(source, previous, await loadHistory(source, history, previous));
+  const revisions = new Revisions(source, previous.tree);
+  const built = await revisions.attachTo(selectClusters(resolved, options), progress);
+
+  const crdVersions = crdVersionLookup(revisions);
+  const plans = mapDecisions(built, (decision, { cluster }) =>
+    withAgentHints(decision, source.settings, cluster.labels, crdVersions),
+  );
+  return { source, commit: history?.commit, previous, plans, revisions, isPartial: plans.length < resolved.length };
+}
+
+/** A `ProblemError` from `step` fails that cluster alone. */
+export function mapDecisions(
+  plans: readonly ClusterPlan[],
+  step: (decision: Decision, plan: RenderPlan) => Decision,
+): ClusterPlan[] {
+  return plans.map((plan) => {
+    try {
+      return isRendered(plan) ? { ...plan, decisions: plan.decisions.map((decision) => step(decision, plan)) } : plan;
+    } catch (error) {
+      return failed(plan, problemsOf(error));
+    }
+  });
+}
+
+/** Throws for an unknown name, and for a selector that matches nothing. */
+export function selectClusters<T extends Pick<ClusterPlan, 'name' | 'cluster'>>(
+  all: readonly T[],
+  { clusters, selector }: ClusterSelection,
+): T[] {
+  const known = new Set(all.map(({ name }) => name));
+  for (const name of clusters ?? []) {
+    if (!known.has(name))
+      fail('unknown-cluster', `There is no cluster ${JSON.stringify(name)}. ${suggest(name, known)}`);
+  }
+  const names = clusters && new Set(clusters);
+  const parsed = selector === undefined ? undefined : parseSelector(selector);
+  const selected = all.filter(
+    ({ name, cluster }) =>
+      (!names || names.has(name)) && (!parsed || (cluster && matchesSelector(parsed, cluster.labels))),
+  );
+  if (parsed && selected.length === 0)
+    fail('empty-selection', `No valid Kyma has labels that match ${JSON.stringify(selector)}. Check the selector.`);
+  return selected;
+}
+
+function crdVersionLookup(revisions: Revisions): CrdVersions {
+  const known = new Memo<string | undefined, Map<string, string[]>>();
+  const versionsOf = (crd: unknown): string[] =>
+    listAt(crd, 'spec', 'versions').map((version) => String(valueAt(version, 'name')));
+  return (module) =>
+    known.get(
+      module.revision,
+      () =>
+        new Map(
+          revisions
+            .of(module)
+            ?.objects.filter(isCrd)
+            .map((crd) => [crd.metadata.name, versionsOf(crd)]),
+        ),
+    );
+}

@@ -1,0 +1,128 @@
+import { posix } from 'node:path';
+import { gitTree } from '../git/git-tree.js';
+import { ancestry, commitsSince, type LoggedCommit } from '../git/log.js';
+import { type Cluster, clusterNameOf, readCluster } from '../model/cluster.js';
+import { parseFile } from '../model/documents.js';
+import { append, Memo } from '../model/memo.js';
+import type { Source } from '../model/source.js';
+import { HEADER } from '../output/layout.js';
+import { problemsOf } from '../problem/problem.js';
+import type { ClusterMemory } from '../resolve/cluster-plan.js';
+import { lastEntryIn, type Sighting } from '../resolve/last-entry.js';
+import { type FleetMemory, type History, memoryOf } from '../resolve/resolve-fleet.js';
+import { isHidden, isUnder, OBJECT_FILE } from '../source/scan.js';
+import { childPath } from '../source/tree.js';
+import { decodeText } from '../yaml/decode.js';
+import type { SourceHistory } from './source-checkout.js';
+
+/** What the commits since one render did to the clusters' specs. */
+interface Range {
+  byCluster: Map<string, (Sighting & { file: string })[]>;
+  /** Commits in which a file could hold anything. */
+  unreadable: Map<string, Sighting[]>;
+  descends: (commit: string, from: string) => boolean;
+}
+
+interface FileVersion {
+  clusters: [name: string, cluster: Cluster | undefined][];
+  isUnreadable: boolean;
+}
+
+/** Reads as much of the source's history as the vanished entries need, which is usually none. */
+export async function loadHistory(
+  source: Source,
+  git: SourceHistory | undefined,
+  memory: FleetMemory,
+): Promise<History> {
+  const needed = new Set<string>();
+  for (const cluster of source.clusters.values()) {
+    const own = memoryOf(cluster, memory);
+    if (own?.commit && hasVanishedEntry(cluster, own, source)) needed.add(own.commit);
+  }
+  if (!git || needed.size === 0) return () => 'unknown';
+
+  const ranges = new Map<string, Range | undefined>();
+  const versions = new Memo<string, FileVersion>();
+  for (const since of needed) ranges.set(since, await readRange(source, git, since, versions));
+  const committed = await gitTree(git.repository, git.head, git.folder, () => false);
+  const trackedFiles = new Memo<string, Set<string>>();
+  // The history of a link, or of a file in a submodule, is not the history of its content.
+  const isTracked = (file: string): boolean => {
+    const folder = posix.dirname(file);
+    const list = (): Set<string> =>
+      new Set(committed.list(folder).flatMap(({ name, type }) => (type === 'file' ? [name] : [])));
+    return trackedFiles.get(folder, list).has(posix.basename(file));
+  };
+
+  return (cluster, { name, commit = '' }, module) => {
+    const range = ranges.get(commit);
+    const { file } = cluster.origin.source;
+    if (!range || !isTracked(file)) return 'unknown';
+    const sightings = [...new Set([cluster.name, name])].flatMap((known) => range.byCluster.get(known) ?? []);
+    const files = new Set([file, ...sightings.map((sighting) => sighting.file)]);
+    const blind = [...files].flatMap((path) => range.unreadable.get(path) ?? []);
+    return lastEntryIn([...sightings, ...blind], module, range.descends);
+  };
+}
+
+function hasVanishedEntry({ modules = [] }: Cluster, { expectation }: ClusterMemory, { catalog }: Source): boolean {
+  return expectation.modules.some(
+    ({ name, intent }) =>
+      intent !== 'release' && !catalog.get(name)?.mandatory && !modules.some((entry) => entry.name === name),
+  );
+}
+
+async function readRange(
+  source: Source,
+  git: SourceHistory,
+  since: string,
+  versions: Memo<string, FileVersion>,
+): Promise<Range | undefined> {
+  const commits = await commitsSince(git.repository, since, git.head);
+  if (!commits) return undefined;
+  const changes = commits.flatMap((commit) => sourceFilesIn(commit, git.folder, source.skipped));
+  const blobs = await git.repository.blobs(changes.map(({ blob }) => blob));
+  const range: Range = { byCluster: new Map(), unreadable: new Map(), descends: ancestry(commits) };
+  for (const { commit, file, blob } of changes) {
+    const { clusters, isUnreadable } = versions.get(`${blob} ${file}`, () =>
+      readVersion(file, blobs.get(blob) ?? Buffer.of()),
+    );
+    for (const [name, cluster] of clusters) append(range.byCluster, name, { commit, file, cluster });
+    if (isUnreadable) append(range.unreadable, file, { commit });
+  }
+  return range;
+}
+
+function sourceFilesIn(
+  { id, files }: LoggedCommit,
+  folder: string,
+  skipped: ReadonlySet<string>,
+): { commit: string; file: string; blob: string }[] {
+  const prefix = childPath(folder, '');
+  return files
+    .filter(({ path }) => path.startsWith(prefix) && OBJECT_FILE.test(path))
+    .map(({ path, blob }) => ({ commit: id, file: path.slice(prefix.length), blob }))
+    .filter(({ file }) => !file.split('/').some(isHidden) && !isUnder(file, skipped));
+}
+
+function readVersion(file: string, bytes: Buffer): FileVersion {
+  const text = unlessInvalid(() => decodeText(file, bytes));
+  if (!text || text.text.startsWith(HEADER)) return { clusters: [], isUnreadable: !text };
+  const { documents, problems } = parseFile(text);
+  const clusters = documents
+    .filter(({ kind }) => kind === 'Kyma')
+    .map(({ document }): FileVersion['clusters'][number] => [
+      clusterNameOf(document) ?? '',
+      unlessInvalid(() => readCluster(document)),
+    ]);
+  return { clusters, isUnreadable: problems.length > 0 || clusters.some(([name]) => name === '') };
+}
+
+function unlessInvalid<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    problemsOf(error);
+    return undefined;
+  }
+}

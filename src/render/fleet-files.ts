@@ -1,0 +1,78 @@
+import { localizationFor } from '../manifest/localize.js';
+import { type Delivery, deliveryLookup } from '../model/delivery.js';
+import { Memo } from '../model/memo.js';
+import type { Settings } from '../model/settings/settings.js';
+import { BASE_FILE, baseFolder, type Files, moduleFolder } from '../output/layout.js';
+import { ProblemError } from '../problem/problem.js';
+import type { ModuleExpectation } from '../record/expectation.js';
+import type { RenderPlan } from '../resolve/cluster-plan.js';
+import { type Base, Bases } from './bases.js';
+import { ClusterFiles } from './cluster-files.js';
+import { Conflicts } from './conflicts.js';
+import { collisionLookup } from './name-collisions.js';
+import { markerFiles, revisionFiles } from './revision-files.js';
+import type { Revision } from './revision.js';
+
+/** Collects the files of the clusters that are added, with each base, revision and marker once. */
+export class FleetFiles {
+  readonly shared: Files = new Map();
+  readonly perCluster: Files = new Map();
+  /** The folders that the clusters refer to. Those of stored revisions have no files in `shared`. */
+  readonly folders = new Set<string>();
+
+  private readonly deliveryOf: ReturnType<typeof deliveryLookup>;
+  private readonly collisionsOf: ReturnType<typeof collisionLookup>;
+  private readonly conflicts: Conflicts;
+  private readonly bases = new Bases();
+  private readonly groups = new Memo<Delivery, Memo<string, { files: ClusterFiles; bases: Memo<string, Base> }>>();
+
+  constructor(
+    private readonly settings: Settings,
+    clusterNames: readonly string[],
+    private readonly revisionOf: (module: ModuleExpectation) => Revision | undefined,
+  ) {
+    this.deliveryOf = deliveryLookup(settings);
+    this.collisionsOf = collisionLookup(clusterNames);
+    this.conflicts = new Conflicts(settings);
+  }
+
+  /** Throws a `ProblemError`, and then adds nothing, where the cluster's modules do not fit together. */
+  add(plan: RenderPlan): void {
+    const { labels } = plan.cluster;
+    const delivery = this.deliveryOf(labels);
+    const localization = localizationFor(this.settings, labels);
+    const group = this.groups
+      .get(delivery, () => new Memo())
+      .get(JSON.stringify(localization), () => ({
+        files: new ClusterFiles(delivery, localization),
+        bases: new Memo(),
+      }));
+    const revisions = plan.decisions.flatMap(({ next }) => this.revisionOf(next) ?? []);
+
+    const collisions = this.collisionsOf(plan, delivery.topology === 'hub');
+    if (collisions.length > 0) throw new ProblemError(...collisions);
+    const base = group.bases.get(revisions.map(({ id }) => id).join(), () => {
+      const candidate = this.bases.get(delivery, localization, revisions);
+      const problems = this.conflicts.among(revisions, candidate);
+      if (problems.length > 0) throw new ProblemError(...problems);
+      return candidate;
+    });
+
+    this.addFolder(baseFolder(base.id), () => new Map([[BASE_FILE, base.text]]));
+    for (const { next } of plan.decisions) this.addFolder(moduleFolder(next), () => this.moduleFiles(next));
+    for (const [path, text] of group.files.of(plan, { base: base.id, revisions })) this.perCluster.set(path, text);
+  }
+
+  private moduleFiles(module: ModuleExpectation): Files {
+    const revision = this.revisionOf(module);
+    return revision
+      ? revisionFiles(revision)
+      : markerFiles({ module: module.name, intent: module.intent === 'remove' ? 'remove' : 'release' });
+  }
+
+  private addFolder(folder: string, files: () => Files): void {
+    if (this.folders.has(folder)) return;
+    for (const [name, text] of files()) this.shared.set(`${folder}/${name}`, text);
+    this.folders.add(folder);
+  }
+}

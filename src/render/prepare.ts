@@ -1,0 +1,93 @@
+import { identityOf, isNamespace, type KindLookup } from '../manifest/kinds.js';
+import type { ObjectDocument } from '../manifest/objects.js';
+import { formatPosition, type Problem, ProblemError } from '../problem/problem.js';
+import { describeObject, groupOf, identityKey, type KubeObject } from '../record/object.js';
+import { locate } from '../yaml/origin.js';
+import { objectProblems } from './object-rules.js';
+import { stamp, stampedDigest } from './stamp.js';
+
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+// What an object needs comes before it. Kinds that are not listed come at the asterisk.
+const APPLY_ORDER = [
+  ...['Namespace', 'CustomResourceDefinition', 'PriorityClass', 'StorageClass', 'ResourceQuota', 'LimitRange'],
+  ...[
+    'NetworkPolicy',
+    'ServiceAccount',
+    'ClusterRole',
+    'Role',
+    'ClusterRoleBinding',
+    'RoleBinding',
+    'ConfigMap',
+    'Secret',
+  ],
+  ...[
+    'PersistentVolume',
+    'PersistentVolumeClaim',
+    'Service',
+    'Deployment',
+    'StatefulSet',
+    'DaemonSet',
+    'Job',
+    'CronJob',
+  ],
+  ...['*', 'APIService', 'MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'],
+];
+
+export function applyRank({ kind }: KubeObject): number {
+  return APPLY_ORDER.indexOf(APPLY_ORDER.includes(kind) ? kind : '*');
+}
+
+export interface PreparedObjects {
+  /** Stamped, each once, in apply order. */
+  objects: KubeObject[];
+  /** As the module has them. They are merged into each cluster's base. */
+  namespaces: KubeObject[];
+}
+
+export function prepareObjects(
+  documents: readonly ObjectDocument[],
+  kinds: KindLookup,
+  allowedSecrets: readonly string[],
+): PreparedObjects {
+  const problems: Problem[] = [];
+  const namespaces: KubeObject[] = [];
+  const seen = new Map<string, ObjectDocument>();
+  for (const { object: given, origin } of documents) {
+    // As in lifecycle-manager and kubectl, an object that names no namespace goes to `default`.
+    const object = inNamespace(withoutServerFields(given), kinds, 'default');
+    problems.push(...objectProblems({ object, origin }, allowedSecrets));
+    if (isNamespace(object)) {
+      namespaces.push(object);
+      continue;
+    }
+    const stamped = stamp(object);
+    const identity = identityOf(object, kinds);
+    const first = seen.get(identityKey(identity));
+    if (!first) seen.set(identityKey(identity), { object: stamped, origin });
+    else if (stampedDigest(first.object) !== stampedDigest(stamped)) {
+      const message = `${describeObject(identity)} is also defined, differently, at ${formatPosition(locate(first.origin))}. Keep one.`;
+      problems.push({ code: 'duplicate-object', message, position: locate(origin) });
+    }
+  }
+  if (problems.length > 0) throw new ProblemError(...problems);
+  const sorted = [...seen].sort(
+    ([a, left], [b, right]) => applyRank(left.object) - applyRank(right.object) || (a < b ? -1 : 1),
+  );
+  return { objects: sorted.map(([, { object }]) => object), namespaces };
+}
+
+export function inNamespace(object: KubeObject, kinds: KindLookup, namespace: string): KubeObject {
+  if (object.metadata.namespace || !kinds(groupOf(object.apiVersion), object.kind).namespaced) return object;
+  return { ...object, metadata: { ...object.metadata, namespace } };
+}
+
+/** A kubectl dump carries what one API server added, which any other would refuse. */
+export function withoutServerFields(object: KubeObject): KubeObject {
+  const { uid, resourceVersion, generation, managedFields, creationTimestamp, selfLink, annotations, ...metadata } =
+    object.metadata;
+  if (!uid && !resourceVersion && !managedFields) return object;
+  const { status, ...rest } = object;
+  const kept = Object.entries(annotations ?? {}).filter(([key]) => key !== LAST_APPLIED);
+  return { ...rest, metadata: { ...metadata, ...(kept.length > 0 && { annotations: Object.fromEntries(kept) }) } };
+}
