@@ -1,6 +1,7 @@
 import type { Static, TSchema } from '@sinclair/typebox';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { type Problem, ProblemError } from '../problem/problem.js';
+import { redactUrls } from '../problem/redact.js';
 import { nearest, suggest } from '../problem/suggest.js';
 import { isRecord } from '../record/object.js';
 import { locate, type Origin, type Path } from '../yaml/origin.js';
@@ -120,5 +121,7 @@ function show(data: unknown): string {
   if (data === null) return 'empty';
   if (Array.isArray(data)) return 'a list';
   if (isRecord(data)) return 'a mapping';
-  return typeof data === 'string' ? JSON.stringify(data.slice(0, 120)) : (data as number | boolean).toString();
+  return typeof data === 'string'
+    ? JSON.stringify(redactUrls(data).slice(0, 120))
+    : (data as number | boolean).toString();
 }

@@ -104,7 +104,11 @@ function capRemovals(plans: ClusterPlan[], source: Source): ClusterPlan[] {
         decisions.filter((decision) => isUnapprovedRemoval(decision, { source, cluster })),
       ),
   );
-  if (unapproved.size <= MOST_UNAPPROVED_REMOVALS) return plans;
+  // Those already held count too, or holding them one cluster at a time would let the last ten through.
+  const waiting = plans
+    .filter(isRendered)
+    .flatMap(({ decisions }) => decisions.filter(({ next }) => next.needsApproval));
+  if (unapproved.size + waiting.length <= MOST_UNAPPROVED_REMOVALS) return plans;
   const withHolds = (plan: RenderPlan): RenderPlan => ({
     ...plan,
     decisions: plan.decisions.map((decision) =>

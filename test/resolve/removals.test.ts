@@ -1,0 +1,223 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { git, TestFleet } from '../support/fleet.js';
+
+const UNMANAGED = { name: 'keda', managed: false };
+
+async function installed(options = {}) {
+  const source = new TestFleet({}, options).module('keda', '1.0.0').cluster('one', ['keda']);
+  await (options.inGit === false ? source.render() : source.deliver());
+  return source;
+}
+
+const keda = (source, cluster = 'one') => source.entry(cluster, 'keda');
+const HELD = { intent: 'install', hold: 'removal' };
+
+test('a removed entry points its sync object at the marker, and its revision leaves', async () => {
+  const source = await installed();
+  await source.cluster('one', []).deliver();
+  await source.deliver();
+  const files = source.files();
+  expect(files['clusters/one/sync/sync.yaml']).toContain('path: ./modules/keda/_remove');
+  expect(Object.keys(files).filter((path) => path.startsWith('modules/'))).toEqual([
+    'modules/keda/_remove/intent.yaml',
+  ]);
+});
+
+test('a release stays when its entry goes', async () => {
+  const source = await installed();
+  await source.cluster('one', [UNMANAGED]).deliver();
+  await source
+    .cluster('one', [])
+    .settings({ removals: [{ module: 'keda' }] })
+    .deliver();
+  expect(keda(source).intent).toBe('release');
+});
+
+describe('with no render between the commits', () => {
+  test('unmanage and remove is a release', async () => {
+    const source = await installed();
+    await source.cluster('one', [UNMANAGED]).commit().cluster('one', []).deliver();
+    expect(keda(source).intent).toBe('release');
+  });
+
+  test('unmanage, manage and remove is a removal with the last policy', async () => {
+    const source = await installed();
+    source.cluster('one', [UNMANAGED]).commit();
+    await source
+      .cluster('one', [{ name: 'keda', customResourcePolicy: 'Ignore' }])
+      .commit()
+      .cluster('one', [])
+      .deliver();
+    expect(keda(source)).toMatchObject({ intent: 'remove', policy: 'Ignore' });
+  });
+
+  test('an unmanage on a merged branch counts, also beside a later edit on main', async () => {
+    const source = await installed();
+    source.git('switch', '--quiet', '--create', 'side');
+    source.cluster('one', [UNMANAGED]).commit().cluster('one', []).commit().git('switch', '--quiet', 'main');
+    source
+      .cluster('one', ['keda'], { labels: { a: 'b' } })
+      .commit()
+      .git('merge', '--quiet', '--no-edit', '-X', 'theirs', 'side');
+    await source.deliver();
+    expect(keda(source).intent).toBe('release');
+  });
+
+  test('an unmanage in a file that then moved counts', async () => {
+    const source = await installed();
+    source.cluster('one', [UNMANAGED]).commit().cluster('one', []).git('mv', 'clusters', 'moved');
+    await source.deliver();
+    expect(keda(source).intent).toBe('release');
+  });
+
+  test.each([
+    ['invalid', (source) => source.cluster('one', [{ name: 'keda', manged: false }])],
+    ['unreadable', (source) => source.write('clusters/one.yaml', 'managed: false\n[')],
+  ])('an %s step holds the removal', async (_, edit) => {
+    const source = await installed();
+    await edit(source).commit().cluster('one', []).deliver();
+    expect(keda(source)).toMatchObject(HELD);
+  });
+});
+
+describe('without history a removal is held, run after run, until approved:', () => {
+  test.each([
+    ['a force-push', (source) => source.git('commit', '--quiet', '--all', '--amend', '--no-edit')],
+    ['a deleted lock', (source) => rmSync(join(source.commit().out, 'render.lock'))],
+    ['a corrupt lock', (source) => writeFileSync(join(source.commit().out, 'render.lock'), '<<<<<<< HEAD')],
+    ['no git', (source) => source.remove('.git')],
+    [
+      'an untracked spec',
+      (source) => source.git('rm', '--quiet', '--cached', 'clusters/one.yaml') + source.git('commit', '-m', 'x'),
+    ],
+  ])('%s', async (_, loseHistory) => {
+    const source = await installed();
+    loseHistory(source.cluster('one', []));
+    for (let run = 0; run < 2; run++) {
+      expect((await source.render()).errors).toEqual([]);
+      expect(keda(source)).toMatchObject(HELD);
+    }
+    await source.settings({ removals: [{ module: 'keda', deleteVolumes: true }] }).render();
+    expect(keda(source)).toMatchObject({ intent: 'remove', deleteVolumes: true });
+  });
+
+  test('a shallow clone, which a full one then settles', async () => {
+    const source = await installed();
+    source.cluster('one', [UNMANAGED]).commit().cluster('one', []).commit();
+    git(source.root, 'clone', '--quiet', '--depth=1', `file://${source.source}`, 'shallow');
+    await source.render({ source: join(source.root, 'shallow') });
+    expect(keda(source)).toMatchObject(HELD);
+    await source.render();
+    expect(keda(source).intent).toBe('release');
+  });
+});
+
+test.each([null, undefined])('modules: %s holds the removal', async (modules) => {
+  const source = await installed();
+  await source.cluster('one', modules).deliver();
+  expect(keda(source)).toMatchObject(HELD);
+});
+
+test.each([{ name: 'kdea' }, { name: 'kdea', managed: false }])('the typo %j uninstalls nothing', async (entry) => {
+  const source = await installed();
+  expect((await source.cluster('one', [entry]).commit().render()).errors).toHaveLength(1);
+  expect(keda(source).intent).toBe('install');
+});
+
+test('nothing is removed while any file is unreadable', async () => {
+  const source = await installed();
+  await source.cluster('one', []).write('other.yaml', '[').commit().render();
+  expect(keda(source)).toMatchObject({ intent: 'install', hold: 'source' });
+  await source.remove('other.yaml').deliver();
+  expect(keda(source).intent).toBe('remove');
+});
+
+describe('many removals', () => {
+  async function emptied(size) {
+    const names = Array.from({ length: size }, (_, index) => `c${index}`);
+    const source = new TestFleet().module('keda', '1.0.0');
+    for (const name of names) source.cluster(name, ['keda']);
+    await source.deliver();
+    for (const name of names) source.cluster(name, []);
+    return source;
+  }
+  const removed = (source) =>
+    source.rendered
+      .modules()
+      .filter(({ intent }) => intent === 'remove')
+      .map(({ cluster }) => cluster);
+
+  test('ten pass', async () => {
+    const source = await emptied(10);
+    await source.deliver();
+    expect(removed(source)).toHaveLength(10);
+  });
+
+  test('eleven are held, also for a selection, and approving some frees no others', async () => {
+    const source = await emptied(11);
+    await source.deliver({ clusters: ['c0'] });
+    expect(keda(source, 'c0')).toMatchObject(HELD);
+    await source.deliver();
+    await source
+      .settings({ removals: [{ module: 'keda', selector: { matchLabels: { 'kyma-gitops/cluster': 'c3' } } }] })
+      .deliver();
+    expect(removed(source)).toEqual(['c3']);
+  });
+});
+
+test('an approval serves one removal', async () => {
+  const source = await installed();
+  await source
+    .settings({ removals: [{ module: 'keda', deleteVolumes: true }] })
+    .cluster('one', [])
+    .deliver();
+  await source.cluster('one', ['keda']).deliver();
+  await source.cluster('one', null).deliver();
+  expect(keda(source)).toMatchObject(HELD);
+  await source.cluster('one', []).deliver();
+  expect(keda(source).intent).toBe('remove');
+  expect(keda(source).deleteVolumes).toBeUndefined();
+});
+
+test('a blocked removal can pause for an upgrade', async () => {
+  const source = await installed();
+  await source.cluster('one', []).deliver();
+  await source
+    .module('keda', '1.1.0')
+    .settings({ removals: [{ module: 'keda', upgrade: true }] })
+    .deliver();
+  expect(keda(source)).toMatchObject({ intent: 'remove', revision: expect.stringMatching(/^1\.1\.0-/) });
+  await source.settings({}).deliver();
+  expect(source.files()['clusters/one/sync/sync.yaml']).toContain('keda/_remove');
+});
+
+describe('a cluster whose spec vanishes', () => {
+  test('keeps its output with a warning until it is forgotten', async () => {
+    const source = await installed();
+    const forget = () => source.cli('cluster', 'forget', 'one', '--out', source.out);
+    expect(await forget()).toMatchObject({ code: 1, stderr: expect.stringContaining('Delete the spec first') });
+    expect(await source.remove('clusters').deliver()).toMatchObject({
+      warnings: [{ code: 'spec-vanished' }],
+      deleted: [],
+    });
+    expect(source.rendered.expectation('one')).toMatchObject({
+      notice: { state: 'Warning' },
+      modules: [{ intent: 'install' }],
+    });
+    expect((await forget()).code).toBe(0);
+    expect(Object.keys(source.files())).toEqual(['render.lock']);
+  });
+
+  test('passes its history to a new name, and sends its engine there', async () => {
+    const source = await installed();
+    const annotations = { 'kyma-gitops/renamed-from': 'one' };
+    source.cluster('one', [UNMANAGED]).commit().cluster('two', [], { annotations });
+    expect((await source.render()).errors).toMatchObject([{ code: 'invalid-rename' }]);
+    await source.remove('clusters/one.yaml').deliver();
+    expect(source.rendered.modules()).toMatchObject([{ cluster: 'two', intent: 'release', version: '1.0.0' }]);
+    expect(source.files()['clusters/one/sync/sync.yaml']).toContain('./clusters/two/sync');
+    expect((await source.deliver()).deleted).toEqual([]);
+    expect((await source.cluster('two', []).deliver()).deleted).toEqual(['clusters/one/sync/sync.yaml']);
+  });
+});
