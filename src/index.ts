@@ -4,3 +4,4 @@ export { render, type RenderOptions, type RenderResult } from './fleet/render.js
 export { RenderedFleet } from './output/rendered-fleet.js';
 export { type Problem, ProblemError } from './problem/problem.js';
 export { KymaBase, type KymaBaseProps } from './render/kyma-base.js';
+export { KymaModule, type KymaModuleProps } from './render/kyma-module.js';

@@ -27,6 +27,8 @@ export interface Revision extends PreparedObjects {
   built?: { record: ModuleRecord; declared: Resource[]; origin: Origin };
 }
 
+export type BuiltRevision = Revision & Required<Pick<Revision, 'built'>>;
+
 export type RevisionSource = Pick<
   Template,
   'module' | 'version' | 'component' | 'name' | 'namespace' | 'associatedResources' | 'customStateCheck' | 'origin'
@@ -47,7 +49,11 @@ export function completeModuleCR(cr: KubeObject, kinds: KindLookup): KubeObject 
   return inNamespace(withoutServerFields({ ...cr, metadata }), kinds, KYMA_NAMESPACE);
 }
 
-export function buildRevision(template: RevisionSource, content: ModuleContent, options: RevisionOptions): Revision {
+export function buildRevision(
+  template: RevisionSource,
+  content: ModuleContent,
+  options: RevisionOptions,
+): BuiltRevision {
   const { module, version, component, origin } = template;
   const { allowSecrets = [], extraCRs = [] } = options;
   const kinds = kindsOf(
