@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempDir } from '../support/cleanup.js';
+import type { Cluster } from '../support/cluster.js';
 import { corpusPath, isLoopbackOnly } from '../support/optional.js';
 import { freePort } from '../support/ports.js';
 import { flags, run, start } from '../support/process.js';
-import { annotateAll, type Engine, installCRDs } from './engine.js';
+import { askAll, type Engine, installCRDs } from './engine.js';
 
 const namespace = 'argocd';
 const API = `/apis/argoproj.io/v1alpha1/namespaces/${namespace}`;
@@ -31,6 +32,11 @@ async function startComponent(name: string, kubeconfig: string, options: Paramet
   const component = start('argocd', flags({ 'metrics-port': port, ...options }), { cwd: folder, env });
   await component.until(() => fetch(`http://127.0.0.1:${port}/healthz`));
   return component;
+}
+
+function refresh(cluster: Cluster) {
+  const key = 'argocd.argoproj.io/refresh';
+  return askAll(cluster, `${API}/applications`, { [key]: 'normal' }, ({ metadata }) => !metadata.annotations?.[key]);
 }
 
 export const argo: Engine = {
@@ -101,7 +107,9 @@ export const argo: Engine = {
       },
     }),
 
-  notify: (cluster) => annotateAll(cluster, `${API}/applications`, { 'argocd.argoproj.io/refresh': 'normal' }),
+  notify: refresh,
+
+  resync: refresh,
 
   async syncs(cluster) {
     const { items } = await cluster.request('GET', `${API}/applications`);

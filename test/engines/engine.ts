@@ -1,4 +1,6 @@
+import assert from 'node:assert/strict';
 import type { Cluster } from '../support/cluster.js';
+import { eventually } from '../support/eventually.js';
 import type { Process } from '../support/process.js';
 
 /** What one sync object last did. */
@@ -24,18 +26,37 @@ export interface Engine {
   addSpoke(hub: Cluster, name: string, spoke: Cluster): Promise<unknown>;
   /** Has it look at git now, as a webhook would. */
   notify(cluster: Cluster): Promise<unknown>;
+  /** Has it apply everything again, as it does at intervals. */
+  resync(cluster: Cluster): Promise<unknown>;
   syncs(cluster: Cluster): Promise<Sync[]>;
 }
 
-export async function annotateAll(cluster: Cluster, collection: string, annotations: Record<string, string>) {
+/** Makes a request by annotation of each object in a collection, and waits until the engine has served it. */
+export async function askAll(
+  cluster: Cluster,
+  collection: string,
+  annotations: Record<string, string>,
+  isServed: (object) => boolean,
+) {
+  const asked = new Set<string>();
   for (const { metadata } of (await cluster.request('GET', collection)).items) {
     await cluster.request('PATCH', `${collection}/${metadata.name}`, { metadata: { annotations } }).catch((error) => {
       if (error.status !== 404) throw error;
     });
+    asked.add(metadata.uid);
   }
+  await eventually(async () => {
+    const { items } = await cluster.request('GET', collection);
+    const waiting = items.filter((object) => asked.has(object.metadata.uid) && !isServed(object));
+    assert.deepEqual(
+      waiting.map(({ metadata }) => metadata.name),
+      [],
+    );
+  });
 }
 
 export async function installCRDs(cluster: Cluster, manifest: string) {
   await cluster.apply(manifest);
-  await cluster.kubectl(['wait', 'crd', '--all', '--for=condition=Established', '--timeout=60s']);
+  // kubectl gives up on a CRD that has no conditions yet.
+  await eventually(() => cluster.kubectl(['wait', 'crd', '--all', '--for=condition=Established']));
 }

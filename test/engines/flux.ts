@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { tempDir } from '../support/cleanup.js';
+import type { Cluster } from '../support/cluster.js';
 import { freePort } from '../support/ports.js';
 import { flags, run, start } from '../support/process.js';
-import { annotateAll, type Engine, installCRDs } from './engine.js';
+import { askAll, type Engine, installCRDs } from './engine.js';
 
 const namespace = 'flux-system';
 const SOURCES = `/apis/source.toolkit.fluxcd.io/v1/namespaces/${namespace}/gitrepositories`;
@@ -16,6 +17,12 @@ async function startController(program: string, kubeconfig: string, options: Rec
   const controller = start(program, args, { env: { KUBECONFIG: kubeconfig, TMPDIR: tempDir() } });
   await controller.until(() => fetch(`http://${health}/readyz`));
   return controller;
+}
+
+function reconcile(cluster: Cluster, collection: string) {
+  const now = new Date().toISOString();
+  const request = { 'reconcile.fluxcd.io/requestedAt': now };
+  return askAll(cluster, collection, request, ({ status }) => status?.lastHandledReconcileAt === now);
 }
 
 export const flux: Engine = {
@@ -48,7 +55,9 @@ export const flux: Engine = {
       stringData: { value: readFileSync(spoke.kubeconfig, 'utf8') },
     }),
 
-  notify: (cluster) => annotateAll(cluster, SOURCES, { 'reconcile.fluxcd.io/requestedAt': new Date().toISOString() }),
+  notify: (cluster) => reconcile(cluster, SOURCES),
+
+  resync: (cluster) => reconcile(cluster, KUSTOMIZATIONS),
 
   async syncs(cluster) {
     const { items } = await cluster.request('GET', KUSTOMIZATIONS);

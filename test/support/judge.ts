@@ -16,7 +16,15 @@ function parseExactly(json: string) {
 
 /** The Kubernetes objects that kubectl finds in a text. No server is involved. */
 export async function readWithKubectl(input: string | Uint8Array) {
-  const args = ['patch', '--local', '--filename=-', '--type=merge', '--patch={}', '--output=json'];
+  const args = [
+    'patch',
+    '--local',
+    '--filename=-',
+    '--type=merge',
+    '--patch={}',
+    '--output=json',
+    '--show-managed-fields',
+  ];
   const objects = await run('kubectl', args, { input });
   return parseExactly(`[${objects.replaceAll('\n}\n{', '},{')}]`);
 }
