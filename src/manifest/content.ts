@@ -1,66 +1,191 @@
+import { Memo } from '../model/memo.js';
 import type { OcmSettings } from '../model/settings/ocm.js';
-import { imageOf, type Resource } from '../ocm/descriptor.js';
-import { readDescriptor } from '../ocm/read-descriptor.js';
-import { fail, type Position } from '../problem/problem.js';
+import { FreeObject } from '../model/schema.js';
+import { validate } from '../model/validate.js';
+import { blobDigest } from '../ocm/blob-digest.js';
+import { type ComponentDescriptor, describeComponent, RAW_MANIFEST, type Resource } from '../ocm/descriptor.js';
+import { isGzip, isTar } from '../ocm/files.js';
+import { formatComponentAddress, tagOfVersion } from '../ocm/location.js';
+import { parseDescriptor } from '../ocm/read-descriptor.js';
+import { recordedDigest } from '../ocm/signing/digests.js';
+import { placedAt } from '../problem/placed.js';
+import { fail, type Position, type Problem, ProblemError, problemsOf } from '../problem/problem.js';
 import { redactUrls } from '../problem/redact.js';
-import { isRecord, type KubeObject } from '../record/object.js';
-import { readText, resolveLink, type Tree } from '../source/tree.js';
-import { blobPath, isUrl, readBlob, readLock, urlLockPath } from '../vendor/store.js';
+import { canonicalJson } from '../record/digest.js';
+import type { KubeObject } from '../record/object.js';
+import { resolveLink, type Tree } from '../source/tree.js';
+import { blobPath, componentLockPath, isUrl, readBlob, readLock, readPins, RUN_VENDOR } from '../vendor/store.js';
+import { urlLockPath } from '../vendor/store.js';
 import { decodeText } from '../yaml/decode.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
-import type { SourceText } from '../yaml/syntax.js';
+import { readYaml } from '../yaml/read.js';
+import type { ComponentBlobs } from './component-content.js';
+import { componentSourceOf, type ContentSource, covers, type Link, resourceNamed } from './content-source.js';
+import { withDeclaredImages } from './declared.js';
+import type { Expanded, ExpandOptions } from './expand.js';
 import { type ObjectDocument, readObjects, requireObjects } from './objects.js';
 
-export interface ModuleContent {
-  documents: ObjectDocument[];
+export interface ModuleContent extends Expanded {
   /** As in the `ContentSource`, or else from the component. */
   defaultCR?: KubeObject;
   /** The images of its descriptor, and where mirrored images come from. */
   declared: Resource[];
+  /** By the index of each trust rule that covers the module: why it does not pass, which is empty if it does. */
+  distrust?: ReadonlyMap<number, Problem[]>;
+  /** Digests for mirrored images. */
+  pins?: ReadonlyMap<string, string>;
 }
 
-/** What a ModuleTemplate says about its content. */
-export interface ContentSource {
-  origin: Origin;
-  link?: { target: string; origin: Origin };
-  descriptor?: unknown;
-  component: string;
-  version: string;
-  /** The template's `spec.data`, whose images are localized with the rest. */
-  defaultCR?: KubeObject;
-  values?: Record<string, unknown>;
-}
+/** A linked file's content, or else the path of a linked folder. */
+type Linked = { path: string; content?: Buffer };
 
-/** Reads modules from the source and its `vendor/` folder. It never uses the network. */
+/**
+ * Reads modules from the source and its `vendor/` folder. It never uses the network.
+ * Archives, charts and signatures are imported on demand, since most fleets have none and start sooner without.
+ */
 export class ContentLoader {
+  private readonly components = new Memo<string, Promise<Expanded>>();
+  private pins?: Map<string, string>;
+
   constructor(
     private readonly tree: Tree,
-    private readonly settings: OcmSettings,
+    private readonly settings: OcmSettings & { origin: Origin },
+    private readonly now = new Date(),
   ) {}
 
-  async load({ origin, link, descriptor, defaultCR }: ContentSource): Promise<ModuleContent> {
-    if (!link) fail('no-manifest', 'This template has no rawManifest link. Add one.', locate(origin));
-    const source = await Promise.resolve(this.readLink(link.target, origin, () => locate(link.origin)));
-    const inline =
-      isRecord(descriptor) && Object.keys(descriptor).length > 0
-        ? readDescriptor({ value: descriptor, origin: within(origin, 'spec', 'descriptor') })
-        : undefined;
-    return {
-      documents: requireObjects(readObjects(source), source.file),
-      defaultCR,
-      declared: inline?.component.resources.filter(imageOf) ?? [],
-    };
+  load(source: ContentSource): Promise<ModuleContent> {
+    return placedAt(
+      () => locate(source.origin),
+      () => this.loadContent(source),
+    );
   }
 
-  private readLink(target: string, origin: Origin, position: () => Position): SourceText {
-    if (!isUrl(target)) {
-      const path = resolveLink(this.tree, origin.source.file, target, position);
-      return readText(this.tree, path) ?? fail('no-manifest', `There is no ${path}. Correct the link.`, position());
-    }
-    const path = urlLockPath(target);
-    const { digest } =
-      readLock(this.tree, path) ??
-      fail('not-vendored', `${redactUrls(target)} is not in vendor/. Run "kyma-gitops vendor".`, position());
-    return decodeText(blobPath(digest), readBlob(this.tree, digest, path));
+  private async loadContent(source: ContentSource): Promise<ModuleContent> {
+    const linked = source.link && this.readLink(source.link);
+    const { blobs, distrust } = await this.checkedComponent(source);
+    // What no rule would let through must not reach helm or kustomize.
+    const [refusal] = [...distrust].filter(([rule, { length }]) => length && !this.settings.trust?.[rule]?.selector);
+    if (refusal) throw new ProblemError(...refusal[1]);
+
+    const { values, origin } = this.valuesOf(source);
+    const options = { ...this.settings.helm, name: source.module, namespace: source.targetNamespace, values };
+    const fromComponent = async (component: ComponentBlobs): Promise<Expanded> => {
+      const { expandComponent } = await import('./component-content.js');
+      const key = canonicalJson([component.descriptor.component, options]);
+      return this.components.get(key, () => expandComponent(component, options, origin));
+    };
+
+    let { defaultCR } = source;
+    let expanded: Expanded;
+    if (linked) {
+      expanded = await this.expandLink(linked, options);
+      const passed = [...distrust].filter(([, problems]) => problems.length === 0);
+      if (blobs && passed.length > 0) {
+        const problems = await attempt(source, () => requireSignedLink(linked, expanded, blobs, fromComponent));
+        for (const [rule] of passed) distrust.set(rule, problems);
+      }
+    } else if (blobs) {
+      expanded = await fromComponent(blobs);
+      defaultCR ??= (await import('./component-content.js')).defaultCROf(blobs);
+    } else throw new Error('A template without a link has a component.');
+
+    this.pins ??= readPins(this.tree);
+    const documents = [...namespaceOf(source), ...expanded.documents];
+    const content = { ...expanded, documents, defaultCR, declared: [], distrust, pins: this.pins };
+    return withDeclaredImages(content, blobs?.descriptor.component.resources ?? []);
   }
+
+  private async checkedComponent(
+    source: ContentSource,
+  ): Promise<{ blobs?: ComponentBlobs; distrust: Map<number, Problem[]> }> {
+    const read = (digest: string): Buffer => readBlob(this.tree, digest, () => locate(source.origin));
+    const descriptor = this.descriptorOf(source);
+    const distrust = new Map<number, Problem[]>();
+    for (const [index, rule] of (this.settings.trust ?? []).entries()) {
+      if (!covers(rule, source.component)) continue;
+      const { readTrust, requireTrusted } = await import('./trust.js');
+      const problems = await attempt(source, () => {
+        const trust = readTrust(this.tree, rule, within(this.settings.origin, 'trust', index), this.now);
+        if (descriptor?.component.name === source.component) return requireTrusted(descriptor, trust);
+        const remedy = "Give it its signed component, or list it under the trust rule's except.";
+        fail('unsigned', `${source.component} must be signed, but this template has no descriptor of it. ${remedy}`);
+      });
+      distrust.set(index, problems);
+    }
+    return { blobs: descriptor && { descriptor, read }, distrust };
+  }
+
+  private descriptorOf(source: ContentSource): ComponentDescriptor | undefined {
+    const component = componentSourceOf(source, this.settings);
+    if (!component || component.inline) return component?.inline;
+    const { repository, id } = component;
+    const address = formatComponentAddress(repository, id);
+    const lock = readLock(this.tree, componentLockPath(repository, id));
+    if (!lock) return source.link ? undefined : fail('not-vendored', `${address} is not vendored. ${RUN_VENDOR}`);
+    const text = readBlob(this.tree, lock.digest, () => locate(source.origin));
+    const descriptor = parseDescriptor(blobPath(lock.digest), text);
+    const { name, version } = descriptor.component;
+    if (name === id.name && tagOfVersion(version) === tagOfVersion(id.version)) return descriptor;
+    const fault = `The lock of ${address} leads to ${describeComponent(descriptor.component)}`;
+    return fail('wrong-component', `${fault}. Run \`kyma-gitops vendor --update\`.`);
+  }
+
+  private readLink({ target, origin }: Link): Linked {
+    const position = (): Position => locate(origin);
+    if (isUrl(target)) {
+      const { digest } =
+        readLock(this.tree, urlLockPath(target)) ??
+        fail('not-vendored', `${redactUrls(target)} is not vendored. ${RUN_VENDOR}`, position());
+      return { path: blobPath(digest), content: readBlob(this.tree, digest, position) };
+    }
+    if (/^\w+:\/\//.test(target)) fail('no-manifest', 'A link is a relative path, or an http(s) URL.', position());
+    const path = resolveLink(this.tree, origin.source.file, target, position);
+    const content = this.tree.read(path);
+    if (content ?? this.tree.list(path).length > 0) return { path, content };
+    return fail('no-manifest', `There is no ${path}. Add it, or correct the link.`, position());
+  }
+
+  private async expandLink({ path, content }: Linked, options: ExpandOptions): Promise<Expanded> {
+    const isArchive = content && (isGzip(content) || isTar(content));
+    if (content && !isArchive && !options.values) {
+      return { documents: requireObjects(readObjects(decodeText(path, content)), path), namespace: options.namespace };
+    }
+    const { expand, expandFiles } = await import('./expand.js');
+    if (!content) return expand(this.tree, path, options);
+    const { unpackFiles } = await import('../ocm/tar.js');
+    return expandFiles(unpackFiles(content, path, 'manifest.yaml'), { ...options, prefix: `${path}/` });
+  }
+
+  private valuesOf({ values, valuesLink, origin }: ContentSource): Pick<ContentSource, 'values' | 'origin'> {
+    if (!valuesLink) return { values, origin: within(origin, 'values') };
+    const { path, content } = this.readLink(valuesLink);
+    if (!content) fail('no-manifest', `${path} is a folder. Link to a file of values.`, locate(valuesLink.origin));
+    const [document] = readYaml(decodeText(path, content));
+    return { values: document && validate(FreeObject, document), origin: document?.origin ?? origin };
+  }
+}
+
+/** A link is only another way to the signed `raw-manifest`. */
+async function requireSignedLink(
+  { path, content }: Linked,
+  linked: Expanded,
+  blobs: ComponentBlobs,
+  fromComponent: (blobs: ComponentBlobs) => Promise<Expanded>,
+): Promise<void> {
+  const resource = resourceNamed(blobs.descriptor, RAW_MANIFEST);
+  if (resource && content && recordedDigest(resource) === blobDigest(content)) return;
+  const objectsOf = ({ documents }: Expanded): string => canonicalJson(documents.map(({ object }) => object));
+  const isPacked = /tar|gzip/.test(resource?.access.mediaType ?? '');
+  if (isPacked && objectsOf(await fromComponent(blobs)) === objectsOf(linked)) return;
+  const fault = `${path} is not the signed ${RAW_MANIFEST} of ${describeComponent(blobs.descriptor.component)}`;
+  fail('digest-mismatch', `${fault}. Restore it, or remove the link so that the component's own is used.`);
+}
+
+async function attempt({ origin }: ContentSource, check: () => Promise<void> | void): Promise<Problem[]> {
+  return placedAt(() => locate(origin), check).then(() => [], problemsOf);
+}
+
+function namespaceOf({ targetNamespace: name, origin }: ContentSource): ObjectDocument[] {
+  if (name === undefined || /^(?:default$|kube-)/.test(name)) return [];
+  return [{ object: { apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, origin }];
 }

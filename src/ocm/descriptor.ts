@@ -81,6 +81,7 @@ export interface ComponentDescriptor {
   signatures?: Signature[];
 }
 
+export const V3_API_VERSION = 'ocm.software/v3alpha1';
 export const RAW_MANIFEST = 'raw-manifest';
 export const DEFAULT_CR = 'default-cr';
 export const LOCALIZATION = 'localization';
@@ -89,6 +90,16 @@ export const IMAGE_DIGEST = 'ociArtifactDigest/v1';
 
 export function describeComponent({ name, version }: ComponentId): string {
   return `${name}:${version}`;
+}
+
+export function providerOf({ provider }: Component): { name: string; labels?: Label[] } {
+  try {
+    const { name, labels } = JSON.parse(provider) as Record<string, unknown>;
+    if (typeof name === 'string') return { name, ...(Array.isArray(labels) && { labels: labels.filter(Boolean) }) };
+  } catch {
+    // A plain name.
+  }
+  return { name: provider };
 }
 
 export function newDescriptor(component: ComponentId & Partial<Component>): ComponentDescriptor {

@@ -1,9 +1,9 @@
 import { sha256 } from '../record/digest.js';
-import { IMAGE_DIGEST, imageOf, type Resource, sha256Digest } from './descriptor.js';
+import { artifactOf, IMAGE_DIGEST, imageOf, type Resource, sha256Digest } from './descriptor.js';
 import { parseImage } from './image-reference.js';
 
 /** On an image that a mirror serves: the reference that `ocm mirror` copies it from. */
-export const ORIGIN_LABEL = 'kyma-gitops/origin';
+const ORIGIN_LABEL = 'kyma-gitops/origin';
 
 const NUMBER = '(?:0|[1-9]\\d*)';
 const PRERELEASE_PART = `(?:${NUMBER}|\\d*[A-Za-z-][0-9A-Za-z-]*)`;
@@ -42,16 +42,24 @@ function versionOfTag(tag: string): string {
   return `0.0.0-${parts.join('.') || 'unknown'}`;
 }
 
+export function originOf({ labels }: Resource): string | undefined {
+  const origin = labels?.find(({ name }) => name === ORIGIN_LABEL)?.value;
+  return typeof origin === 'string' ? origin : undefined;
+}
+
+export function withoutOrigin(resource: Resource): Resource {
+  const { labels = [], ...rest } = resource;
+  const others = labels.filter(({ name }) => name !== ORIGIN_LABEL);
+  return others.length > 0 ? { ...rest, labels: others } : rest;
+}
+
 /** The resource once its image has moved to a mirror. */
 export function withMirroredImage(resource: Resource, imageReference: string): Resource {
-  const origin = imageOf(resource);
-  if (origin === imageReference) return resource;
-  const labels = [...(resource.labels ?? []).filter(({ name }) => name !== ORIGIN_LABEL)];
-  return {
-    ...resource,
-    access: { type: 'ociArtifact', imageReference },
-    labels: [...labels, { name: ORIGIN_LABEL, value: origin }],
-  };
+  const current = artifactOf(resource.access);
+  if (current === imageReference) return resource;
+  const origin = { name: ORIGIN_LABEL, value: originOf(resource) ?? current };
+  const labels = [...(withoutOrigin(resource).labels ?? []), origin];
+  return { ...resource, access: { type: 'ociArtifact', imageReference }, labels };
 }
 
 /** One resource for each image, sorted. Those `declared` keep their names, unless they clash or are `reserved`. */

@@ -1,4 +1,5 @@
 import { type TSchema, type TUnsafe, Type } from '@sinclair/typebox';
+import { ComponentName } from '../model/kyma-schema.js';
 import { oneOf, optional } from '../model/schema.js';
 import { validate } from '../model/validate.js';
 import { fail } from '../problem/problem.js';
@@ -6,15 +7,7 @@ import { isRecord } from '../record/object.js';
 import { startOf } from '../source/tree.js';
 import { decodeText } from '../yaml/decode.js';
 import { readYaml, type YamlDocument } from '../yaml/read.js';
-import type { ComponentDescriptor } from './descriptor.js';
-
-export const V3_API_VERSION = 'ocm.software/v3alpha1';
-
-export const ComponentName = Type.String({
-  maxLength: 255,
-  pattern: '^[a-z][-a-z0-9]*(?:\\.[a-z][-a-z0-9]*)*\\.[a-z]{2,}(?:/[a-z][-a-z0-9_]*(?:\\.[a-z][-a-z0-9_]*)*)+$',
-  patternHint: 'a domain and a path in lower case, such as kyma-project.io/module/keda',
-});
+import { type ComponentDescriptor, V3_API_VERSION } from './descriptor.js';
 
 export const ComponentVersion = Type.String({
   maxLength: 200,
@@ -22,7 +15,7 @@ export const ComponentVersion = Type.String({
   patternHint: 'a semantic version such as 1.10.0',
 });
 
-const ElementName = Type.String({
+export const ElementName = Type.String({
   minLength: 2,
   pattern: '^[a-z0-9](?:[-_+a-z0-9]*[a-z0-9])?$',
   patternHint: 'lower-case letters, digits, and inner dashes or underscores',
@@ -40,7 +33,7 @@ const Access = Type.Object({
   localReference: optional(Text),
   mediaType: optional(Text),
 });
-const identity = { name: ComponentName, version: ComponentVersion, labels: Labels };
+const identity = { name: ComponentName, version: ComponentVersion, labels: Labels, creationTime: orNull(Text) };
 const element = {
   name: ElementName,
   version: ComponentVersion,

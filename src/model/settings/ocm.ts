@@ -1,6 +1,17 @@
 import { type Static, type TObject, type TSchema, Type } from '@sinclair/typebox';
 import { REGISTRY_PREFIX_PATTERN } from '../../ocm/image-reference.js';
-import { closed, DnsLabel, DnsName, FreeObject, LabelMap, LabelSelector, optional, text, Version } from '../schema.js';
+import {
+  closed,
+  DnsLabel,
+  DnsName,
+  flag,
+  FreeObject,
+  LabelMap,
+  LabelSelector,
+  optional,
+  text,
+  Version,
+} from '../schema.js';
 
 const registryPrefix = (description: string): ReturnType<typeof Type.String> =>
   Type.String({
@@ -28,6 +39,7 @@ const TrustRule = closed({
       closed({
         ca: text('A PEM file with the approved root certificates'),
         subject: text("What the signer's certificate must name, such as CN=release,O=Example"),
+        allowExpired: optional(flag('Accept certificates that have expired, as the ocm CLI does')),
       }),
       { minItems: 1 },
     ),
@@ -42,19 +54,26 @@ const TrustRule = closed({
 const LandscapeComponent = closed({
   name: described(DnsLabel, 'The component is kyma-project.io/kcp/<name>'),
   version: Version,
+  managed: optional(flag('False hands it over: it stays in the landscape, and nothing updates or deletes it')),
   namespace: optional(described(DnsLabel, 'For its objects that name none. Default: kcp-system')),
   values: optional(described(FreeObject, "Values for its Helm chart, or its ConfigData's configuration")),
 });
 
 const Landscape = closed({
-  name: DnsName,
+  name: DnsLabel,
   labels: optional(LabelMap),
   registry: text('The OCM repository of its components: a registry and path, or ./ and the path of a CTF archive'),
   pullSecret,
   components: Type.Array(LandscapeComponent),
 });
 
+const HelmSettings = closed({
+  kubeVersion: optional(described(Version, 'The Kubernetes version that charts see. Default: 1.34.0')),
+  apiVersions: optional(Type.Array(text('An API that charts may count on, such as monitoring.coreos.com/v1'))),
+});
+
 export const ocmSettings = {
+  helm: optional(HelmSettings),
   mirrors: optional(Type.Array(Mirror, { description: 'Registries that serve images in place of others' })),
   ocmRepository: optional(
     text("Where modules' OCM components are: a registry and path, or ./ and the path of a CTF archive"),
@@ -66,5 +85,6 @@ export const ocmSettings = {
 };
 
 export type OcmSettings = Static<TObject<typeof ocmSettings>>;
+export type HelmSettings = Static<typeof HelmSettings>;
 export type TrustRule = Static<typeof TrustRule>;
 export type Landscape = Static<typeof Landscape>;

@@ -1,0 +1,81 @@
+import type { OcmSettings, TrustRule } from '../model/settings/ocm.js';
+import { type ComponentDescriptor, type ComponentId, DEFAULT_CR, LOCALIZATION } from '../ocm/descriptor.js';
+import { localBlobOf, RAW_MANIFEST, type Resource } from '../ocm/descriptor.js';
+import { isUnder } from '../ocm/image-reference.js';
+import { lastRepository, parseLocation } from '../ocm/location.js';
+import { readDescriptor } from '../ocm/read-descriptor.js';
+import { fail } from '../problem/problem.js';
+import { isRecord, type KubeObject } from '../record/object.js';
+import { locate, type Origin, within } from '../yaml/origin.js';
+
+// Where a module's content comes from. `vendor` and `render` both go by this, so that one fetches what the other reads.
+
+export interface Link {
+  target: string;
+  origin: Origin;
+}
+
+/** What a ModuleTemplate, or a landscape's entry, says about its content. */
+export interface ContentSource {
+  origin: Origin;
+  module: string;
+  component: string;
+  version: string;
+  link?: Link;
+  descriptor?: unknown;
+  /** Where its component is, in place of the settings' `ocmRepository`. */
+  repository?: string;
+  /** Its images are localized with the rest. */
+  defaultCR?: KubeObject;
+  /** For a chart or a ConfigData: written out, or in a linked file. */
+  values?: Record<string, unknown>;
+  valuesLink?: Link;
+  /** For objects that name no namespace. It is created too. */
+  targetNamespace?: string;
+}
+
+export type ComponentSource =
+  | { id: ComponentId; inline: ComponentDescriptor; repository?: string }
+  | { id: ComponentId; inline?: undefined; repository: string };
+
+/** Undefined for a module that is only a link. A link's component is looked up only to check its signature. */
+export function componentSourceOf(source: ContentSource, settings: OcmSettings): ComponentSource | undefined {
+  const { origin, descriptor, link, component, version, repository = settings.ocmRepository } = source;
+  const checked = <T extends string | undefined>(address: T): T => {
+    if (address !== undefined) parseLocation(address, () => locate(origin));
+    return address;
+  };
+  if (isRecord(descriptor) && Object.keys(descriptor).length > 0) {
+    const inline = readDescriptor({ value: descriptor, origin: within(origin, 'spec', 'descriptor') });
+    const address = repository ?? lastRepository(inline.component.repositoryContexts);
+    return { id: inline.component, inline, repository: link ? address : checked(address) };
+  }
+  if (link && !settings.trust?.some((rule) => covers(rule, component))) return undefined;
+  if (repository !== undefined) return { id: { name: component, version }, repository: checked(repository) };
+  if (link) return undefined;
+  const remedy = 'Add a rawManifest link under spec.resources, or set ocmRepository in the settings.';
+  return fail('no-manifest', `This template names no manifest. ${remedy}`, locate(origin));
+}
+
+export function covers({ components, except = [] }: TrustRule, component: string): boolean {
+  const isAmong = (prefixes: string[]): boolean =>
+    prefixes.some((prefix) => isUnder(component, prefix.replace(/\/\*?$/, '')));
+  return (!components || isAmong(components)) && !isAmong(except);
+}
+
+export function resourceNamed({ component }: ComponentDescriptor, name: string): Resource | undefined {
+  return component.resources.find((resource) => resource.name === name);
+}
+
+/** The digests of the blobs that loading reads. */
+export function neededBlobs(source: ContentSource, descriptor: ComponentDescriptor, settings: OcmSettings): string[] {
+  // A linked manifest needs the component's only to compare the two, and a plain one is compared by its digest.
+  const isPacked = /tar|gzip/.test(resourceNamed(descriptor, RAW_MANIFEST)?.access.mediaType ?? '');
+  const isCompared =
+    isPacked && descriptor.signatures && settings.trust?.some((rule) => covers(rule, source.component));
+  if (source.link && !isCompared) return [];
+  return [RAW_MANIFEST, LOCALIZATION, ...(source.defaultCR || source.link ? [] : [DEFAULT_CR])].flatMap((name) => {
+    const resource = resourceNamed(descriptor, name);
+    return (resource && localBlobOf(resource.access)) ?? [];
+  });
+}
