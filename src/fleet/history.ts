@@ -13,6 +13,7 @@ import { type FleetMemory, type History, memoryOf } from '../resolve/resolve-fle
 import { isHidden, isUnder, OBJECT_FILE } from '../source/scan.js';
 import { childPath } from '../source/tree.js';
 import { decodeText } from '../yaml/decode.js';
+import { ShapeReader } from '../yaml/shapes.js';
 import type { SourceHistory } from './source-checkout.js';
 
 /** What the commits since one render did to the clusters' specs. */
@@ -42,7 +43,7 @@ export async function loadHistory(
   if (!git || needed.size === 0) return () => 'unknown';
 
   const ranges = new Map<string, Range | undefined>();
-  const versions = new Memo<string, FileVersion>();
+  const versions = new FileVersions();
   for (const since of needed) ranges.set(since, await readRange(source, git, since, versions));
   const committed = await gitTree(git.repository, git.head, git.folder, () => false);
   const trackedFiles = new Memo<string, Set<string>>();
@@ -76,7 +77,7 @@ async function readRange(
   source: Source,
   git: SourceHistory,
   since: string,
-  versions: Memo<string, FileVersion>,
+  versions: FileVersions,
 ): Promise<Range | undefined> {
   const commits = await commitsSince(git.repository, since, git.head);
   if (!commits) return undefined;
@@ -84,9 +85,7 @@ async function readRange(
   const blobs = await git.repository.blobs(changes.map(({ blob }) => blob));
   const range: Range = { byCluster: new Map(), unreadable: new Map(), descends: ancestry(commits) };
   for (const { commit, file, blob } of changes) {
-    const { clusters, isUnreadable } = versions.get(`${blob} ${file}`, () =>
-      readVersion(file, blobs.get(blob) ?? Buffer.of()),
-    );
+    const { clusters, isUnreadable } = versions.get(file, blob, blobs.get(blob) ?? Buffer.of());
     for (const [name, cluster] of clusters) append(range.byCluster, name, { commit, file, cluster });
     if (isUnreadable) append(range.unreadable, file, { commit });
   }
@@ -105,10 +104,19 @@ function sourceFilesIn(
     .filter(({ file }) => !file.split('/').some(isHidden) && !isUnder(file, skipped));
 }
 
-function readVersion(file: string, bytes: Buffer): FileVersion {
+class FileVersions {
+  private readonly known = new Memo<string, FileVersion>();
+  private readonly reader = new ShapeReader();
+
+  get(file: string, blob: string, bytes: Buffer): FileVersion {
+    return this.known.get(`${blob} ${file}`, () => readVersion(file, bytes, this.reader));
+  }
+}
+
+function readVersion(file: string, bytes: Buffer, reader: ShapeReader): FileVersion {
   const text = unlessInvalid(() => decodeText(file, bytes));
   if (!text || text.text.startsWith(HEADER)) return { clusters: [], isUnreadable: !text };
-  const { documents, problems } = parseFile(text);
+  const { documents, problems } = parseFile(text, reader);
   const clusters = documents
     .filter(({ kind }) => kind === 'Kyma')
     .map(({ document }): FileVersion['clusters'][number] => [

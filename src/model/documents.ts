@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import { isUnder, type Scan } from '../source/scan.js';
-import { flattenLists, readYaml, type YamlDocument } from '../yaml/read.js';
+import { flattenLists, type YamlDocument } from '../yaml/read.js';
+import { ShapeReader } from '../yaml/shapes.js';
 import type { SourceText } from '../yaml/syntax.js';
 import { classify, type DocumentKind } from './classify.js';
 import { linksOf } from './template.js';
@@ -19,7 +20,7 @@ export interface ParsedFile {
 }
 
 /** A file's objects of our kinds. A near miss does not hide its neighbours; a syntax error does. */
-export function parseFile(source: SourceText): ParsedFile {
+export function parseFile(source: SourceText, reader: ShapeReader): ParsedFile {
   const parsed: ParsedFile = { documents: [], problems: [] };
   const attempt = (step: () => void): void => {
     try {
@@ -29,7 +30,7 @@ export function parseFile(source: SourceText): ParsedFile {
     }
   };
   attempt(() => {
-    for (const document of flattenLists(readYaml(source))) {
+    for (const document of flattenLists(reader.read(source))) {
       attempt(() => {
         const kind = classify(document);
         if (kind !== 'foreign') parsed.documents.push({ kind, document });
@@ -41,8 +42,9 @@ export function parseFile(source: SourceText): ParsedFile {
 
 /** Templates are parsed first, since what they link to is not source and need not be parsed at all. */
 export function findDocuments({ files, unreadable }: Scan, progress?: Progress): FoundDocuments {
+  const reader = new ShapeReader();
   const early = new Map(
-    files.filter(({ text }) => text.includes('ModuleTemplate')).map((file) => [file, parseFile(file)]),
+    files.filter(({ text }) => text.includes('ModuleTemplate')).map((file) => [file, parseFile(file, reader)]),
   );
   const linked = new Set([...early].flatMap(([{ file }, parsed]) => linkedPaths(file, parsed)));
 
@@ -53,7 +55,7 @@ export function findDocuments({ files, unreadable }: Scan, progress?: Progress):
   files.forEach((file, index) => {
     progress?.('Reading files', index, files.length);
     if (isUnder(file.file, linked)) return;
-    const { documents, problems } = early.get(file) ?? parseFile(file);
+    const { documents, problems } = early.get(file) ?? parseFile(file, reader);
     for (const { kind, document } of documents) found.documents[kind].push(document);
     found.unreadable.push(...problems);
   });

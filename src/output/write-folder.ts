@@ -1,40 +1,33 @@
-import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { Memo } from '../model/memo.js';
 import { fail, messageOf, ProblemError } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import type { Changes } from './changes.js';
 import { removeIfEmpty } from './folder-lease.js';
+import type { Files } from './layout.js';
 import { refuseForeignFile } from './previous.js';
+
+const BATCH_SIZE = 500;
 
 /**
  * Writes everything into `scratch` first, so that a full disk changes nothing, and then renames it into place.
  * A new folder moves whole, in one rename.
  */
-export function writeChanges(folder: string, scratch: string, { writes, deletes }: Changes, progress?: Progress): void {
+export async function writeChanges(
+  folder: string,
+  scratch: string,
+  { writes, deletes }: Changes,
+  progress?: Progress,
+): Promise<void> {
   const firstMissing = missingFolderLookup(folder);
   try {
     for (const path of deletes) firstMissing(posix.dirname(path));
-    const staged = new Set(['.']);
-    const stageFolder = (path: string): void => {
-      if (staged.has(path)) return;
-      stageFolder(posix.dirname(path));
-      mkdirSync(`${scratch}/${path}`);
-      staged.add(path);
-    };
-
-    const moves = new Set<string>();
-    let done = 0;
-    for (const [path, content] of writes) {
-      progress?.('Writing files', done++, writes.size);
-      const missing = firstMissing(posix.dirname(path));
-      if (!missing && lstatSync(`${folder}/${path}`, { throwIfNoEntry: false })?.isFile() === false)
-        refuseForeignFile(path);
-      stageFolder(posix.dirname(path));
-      writeFileSync(`${scratch}/${path}`, content);
-      moves.add(missing ?? path);
-    }
-
+    const moves = new Set(
+      [...writes.keys()].map((path) => firstMissing(posix.dirname(path)) ?? replaceable(folder, path)),
+    );
+    await stage(scratch, writes, progress);
     for (const path of moves) renameSync(`${scratch}/${path}`, `${folder}/${path}`);
     for (const path of deletes) removeFile(folder, path);
   } catch (error) {
@@ -44,6 +37,31 @@ export function writeChanges(folder: string, scratch: string, { writes, deletes 
       `Writing to ${folder} failed (${messageOf(error)}). Nothing is lost: check space and permissions, and run again.`,
     );
   }
+}
+
+// Making a folder costs more than writing its file, so Node's thread pool makes the next batch's meanwhile.
+async function stage(scratch: string, writes: Files, progress?: Progress): Promise<void> {
+  const files = [...writes];
+  const batchAt = (start: number): [string, string][] => files.slice(start, start + BATCH_SIZE);
+  const makeFolders = (start: number): Promise<PromiseSettledResult<unknown>[]> => {
+    const folders = new Set(batchAt(start).map(([path]) => posix.dirname(path)));
+    return Promise.allSettled([...folders].map((path) => mkdir(`${scratch}/${path}`, { recursive: true })));
+  };
+  let pending = makeFolders(0);
+  try {
+    for (let start = 0; start < files.length; start += BATCH_SIZE) {
+      progress?.('Writing files', start, files.length);
+      for (const outcome of await pending) if (outcome.status === 'rejected') throw outcome.reason;
+      pending = makeFolders(start + BATCH_SIZE);
+      for (const [path, content] of batchAt(start)) writeFileSync(`${scratch}/${path}`, content);
+    }
+  } finally {
+    await pending;
+  }
+}
+
+function replaceable(root: string, path: string): string {
+  return lstatSync(`${root}/${path}`, { throwIfNoEntry: false })?.isFile() === false ? refuseForeignFile(path) : path;
 }
 
 /** Finds a folder's topmost part that does not exist yet. Refuses links, which could lead out of the output. */

@@ -24,6 +24,7 @@ export class FleetFiles {
   private readonly collisionsOf: ReturnType<typeof collisionLookup>;
   private readonly conflicts: Conflicts;
   private readonly bases = new Bases();
+  private readonly written = new Memo<unknown, string>();
   private readonly groups = new Memo<Delivery, Memo<string, { files: ClusterFiles; bases: Memo<string, Base> }>>();
 
   constructor(
@@ -66,7 +67,7 @@ export class FleetFiles {
   private moduleFiles(module: ModuleExpectation): Files {
     const revision = this.revisionOf(module);
     return revision
-      ? revisionFiles(revision)
+      ? revisionFiles(revision, this.written)
       : markerFiles({ module: module.name, intent: module.intent === 'remove' ? 'remove' : 'release' });
   }
 

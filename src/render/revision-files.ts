@@ -1,4 +1,5 @@
 import { findImages } from '../manifest/images.js';
+import type { Memo } from '../model/memo.js';
 import { moduleDescriptor } from '../ocm/resource-list.js';
 import {
   APPLIED_FILES,
@@ -8,17 +9,27 @@ import {
   type Files,
   KUSTOMIZATION_FILE,
 } from '../output/layout.js';
-import { MANIFEST_FILE, MARKER_FILE, NAMESPACES_FILE } from '../output/layout.js';
+import { HEADER, MANIFEST_FILE, MARKER_FILE, NAMESPACES_FILE } from '../output/layout.js';
+import { writeYaml } from '../yaml/write.js';
 import { addObjects, synthesize } from './constructs.js';
 import { Marker, type MarkerProps, RevisionControl } from './control/control.js';
 import type { Revision } from './revision.js';
-import { guard } from './stamp.js';
-import { chartFile, yamlFile } from './yaml-file.js';
+import { guard, stampedDigest } from './stamp.js';
+import { yamlFile } from './yaml-file.js';
 
-/** The files of a revision's folder, by name. None for a revision that is in the output already. */
-export function revisionFiles({ built, objects, namespaces, defaultCR, component, version }: Revision): Files {
+/**
+ * The files of a revision's folder, by name. None for a revision that is in the output already.
+ * Versions and variants share most objects, so `written` keeps each one's YAML by its digest.
+ */
+export function revisionFiles(
+  { built, objects, namespaces, defaultCR, component, version }: Revision,
+  written: Memo<unknown, string>,
+): Files {
   if (!built) return new Map();
-  const manifest = chartFile((chart) => addObjects(chart, objects));
+  const texts = synthesize((chart) => addObjects(chart, objects)).map((object) =>
+    written.get(stampedDigest(object), () => writeYaml(object)),
+  );
+  const manifest = HEADER + texts.join('---\n');
   const crText = defaultCR && yamlFile([defaultCR]);
   const images = findImages(objects, defaultCR);
   const descriptor = moduleDescriptor({
