@@ -5,6 +5,7 @@ import { CLUSTER_KEY, KYMA_GROUP } from '../record/names.js';
 import { type Labels, valueAt } from '../record/object.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
+import { readImportedVersions } from './imported-versions.js';
 import { KymaDocument, type SourceModuleEntry } from './kyma-schema.js';
 import { DnsName } from './schema.js';
 import { requireUnique, validate } from './validate.js';
@@ -27,6 +28,8 @@ export interface Cluster {
   modules: ModuleEntry[] | undefined;
   skipMaintenanceWindows: boolean;
   renamedFrom?: string;
+  /** By module, what ran when the cluster was imported. */
+  importedVersions?: ReadonlyMap<string, string>;
   origin: Origin;
 }
 
@@ -73,6 +76,7 @@ export function readCluster(document: YamlDocument): Cluster {
     })),
     skipMaintenanceWindows: spec.skipMaintenanceWindows ?? false,
     renamedFrom: metadata.annotations?.[RENAMED_FROM],
+    importedVersions: readImportedVersions(metadata.annotations, origin),
     origin,
   };
 }

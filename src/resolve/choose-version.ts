@@ -1,6 +1,7 @@
 import { type CatalogModule, templateFor } from '../model/catalog.js';
 import type { Cluster, ModuleEntry } from '../model/cluster.js';
 import type { Template } from '../model/template.js';
+import { sameVersion } from '../model/version.js';
 import { fail } from '../problem/problem.js';
 import { suggest } from '../problem/suggest.js';
 import type { ModuleExpectation } from '../record/expectation.js';
@@ -18,12 +19,12 @@ export interface Choice {
 export function chooseVersion(module: CatalogModule, cluster: Cluster, entry: ModuleEntry | undefined): Choice {
   const { name, mandatory } = module;
   if (mandatory) {
-    const reason = { text: `${name} is mandatory, at ${mandatory.version}.`, origin: mandatory.origin };
-    return {
-      template: requireTemplate(module, mandatory.version, mandatory.origin),
-      chosenBy: 'mandate',
-      reasons: [reason],
-    };
+    // An import must upgrade nothing, so this one pin outranks a mandate.
+    const imported = cluster.importedVersions?.get(name);
+    const stays = imported !== undefined && entry?.version !== undefined && sameVersion(entry.version, imported);
+    const { version, origin } = stays ? { version: imported, origin: within(entry.origin, 'version') } : mandatory;
+    const text = `${name} is mandatory, ${stays ? 'but pinned to its imported version,' : 'at'} ${version}.`;
+    return { template: requireTemplate(module, version, origin), chosenBy: 'mandate', reasons: [{ text, origin }] };
   }
   if (entry?.version) {
     const origin = within(entry.origin, 'version');

@@ -50,11 +50,12 @@ export function decideInstall(
     });
   }
 
-  if (!previous?.version || compareVersions(template.version, previous.version) >= 0) return decision;
+  const lastVersion = previous?.version ?? cluster.importedVersions?.get(module.name);
+  if (!lastVersion || compareVersions(template.version, lastVersion) >= 0) return decision;
   const permission = downgradePermission(template, entry, context);
   return permission
     ? { ...decision, reasons: [...reasons, permission] }
-    : refuseDowngrade(decision, module, template, previous.version);
+    : refuseDowngrade(decision, module, template, lastVersion);
 }
 
 function obstacleTo(
@@ -93,11 +94,17 @@ function downgradePermission(
 
 function refuseDowngrade(decision: Decision, module: CatalogModule, wanted: Template, lastVersion: string): Decision {
   const inSpec = module.mandatory ? '' : `"allowDowngrade: ${wanted.version}" to its entry, or `;
-  const held = hold(decision, 'downgrade', {
+  // Before a module's first render, what the import found stands in for the memory of it.
+  const isImported = !decision.previous?.version;
+  const previous = isImported
+    ? { ...decision.next, intent: 'release' as const, version: lastVersion }
+    : decision.previous;
+  const held = hold({ ...decision, previous }, 'downgrade', {
     text: `Refused to downgrade ${module.name} from ${lastVersion} to ${wanted.version}. To allow it, add ${inSpec}"${acceptanceHint(wanted, 'downgrade')}" to the settings.`,
     origin: decision.reasons.at(-1)?.origin,
   });
   // A removal may be blocked or not yet seen, so the last version may still be running: bring that one back.
-  const last = decision.previous?.intent === 'remove' ? templateFor(module, lastVersion) : undefined;
-  return last ? { ...held, template: last, next: { ...held.next, intent: 'install' } } : held;
+  const last = isImported || previous?.intent === 'remove' ? templateFor(module, lastVersion) : undefined;
+  const restored = last && { template: last, next: { ...held.next, intent: 'install' as const } };
+  return { ...held, ...restored, previous: decision.previous };
 }
