@@ -31,6 +31,8 @@ export interface Cluster {
   /** By module, what ran when the cluster was imported. */
   importedVersions?: ReadonlyMap<string, string>;
   origin: Origin;
+  /** Other places with an equal spec, which an edit must keep equal. */
+  copies?: Origin[];
 }
 
 export function isClusterName(name: string): boolean {

@@ -107,6 +107,7 @@ function uniqueClusters({ valid, invalid }: ReadByName<Cluster>): Map<string, Cl
       const conflict = conflictBetween(first, copy, `The cluster ${name}`);
       if (conflict) append(invalid, name, conflict);
     }
+    if (copies.length > 0) first.copies = copies.map(({ origin }) => origin);
     if (!invalid.has(name)) clusters.set(name, first);
   }
   return clusters;

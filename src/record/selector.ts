@@ -25,8 +25,17 @@ function meets({ key, operator, values = [] }: Requirement, labels: Labels): boo
     case 'DoesNotExist':
       return value === undefined;
     case 'In':
-      return value !== undefined && values.includes(value);
+      return value !== undefined && isAmong(value, values);
     case 'NotIn':
-      return value === undefined || !values.includes(value);
+      return value === undefined || !isAmong(value, values);
   }
+}
+
+const valueSets = new WeakMap<string[], Set<string>>();
+
+// A list may name thousands of clusters, and is asked about each.
+function isAmong(value: string, values: string[]): boolean {
+  const set = valueSets.get(values) ?? new Set(values);
+  valueSets.set(values, set);
+  return set.has(value);
 }

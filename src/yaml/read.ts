@@ -27,8 +27,7 @@ export interface YamlDocument {
 }
 
 /** Reads YAML or JSON as kubectl does. Empty documents are left out. */
-export function readYaml(source: SourceText): YamlDocument[] {
-  const { documents, positionAt } = parseSyntax(source);
+export function readYaml(source: SourceText, { documents, positionAt } = parseSyntax(source)): YamlDocument[] {
   refuseUnicodeLineBreaks(source.text, positionAt);
   const budget = { aliasedNodes: MAX_ALIASED_NODES };
   return documents.flatMap(({ contents }, document) => {
