@@ -47,8 +47,8 @@ export interface ModuleExpectation {
   deleteVolumes?: true;
   exempt?: BlockerExemption[];
   moduleCR?: ModuleCRConfig;
-  /** The removal was held, and stays so until the settings approve it. */
-  needsApproval?: true;
+  /** Why the removal was held. It stays so until the settings approve it. */
+  needsApproval?: 'many' | 'no-list';
   /** Digests of the `removals` entries that served an earlier removal, and so approve no other. */
   spentApprovals?: string[];
 }

@@ -4,6 +4,7 @@ import { rulesFor, type Settings } from '../model/settings/settings.js';
 import { digestOf } from '../record/digest.js';
 import type { ModuleExpectation } from '../record/expectation.js';
 import type { Origin } from '../yaml/origin.js';
+import type { InstallContext } from './install.js';
 
 export interface Approval {
   rule: Removal;
@@ -17,16 +18,17 @@ export function approvalsFor(settings: Settings, { labels }: Cluster, previous: 
   );
 }
 
-/** An entry left over from one removal must not approve the next, or let it delete the volumes of a new install. */
+/** An entry that is there when a module arrives was not written for it, and must not approve its removal. */
 export function spentApprovals(
-  settings: Settings,
-  { labels }: Cluster,
+  module: string,
   previous: ModuleExpectation | undefined,
+  { source, cluster, isNew }: InstallContext,
 ): string[] | undefined {
-  if (!previous || (previous.intent !== 'remove' && !previous.spentApprovals)) return undefined;
-  const spent = rulesFor(settings, 'removals', previous.name, labels)
+  const isArriving = previous ? previous.intent === 'remove' : !isNew;
+  if (!isArriving && !previous?.spentApprovals) return undefined;
+  const spent = rulesFor(source.settings, 'removals', module, cluster.labels)
     .map(({ rule }) => approvalDigest(rule))
-    .filter((digest) => previous.intent === 'remove' || previous.spentApprovals?.includes(digest));
+    .filter((digest) => isArriving || previous?.spentApprovals?.includes(digest));
   return spent.length > 0 ? spent : undefined;
 }
 

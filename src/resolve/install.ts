@@ -15,6 +15,8 @@ import { closedGate } from './gates.js';
 export interface InstallContext {
   source: Source;
   cluster: Cluster;
+  /** The cluster has not been rendered before. */
+  isNew: boolean;
   /** Modules that some cluster last got through a channel. */
   channelModules: ReadonlySet<string>;
 }
@@ -26,7 +28,7 @@ export function decideInstall(
   previous: ModuleExpectation | undefined,
   context: InstallContext,
 ): Decision {
-  const { source, cluster } = context;
+  const { cluster } = context;
   const choice = chooseVersion(module, cluster, entry);
   const { template, chosenBy, channel, reasons } = choice;
   const next: ModuleExpectation = {
@@ -36,7 +38,7 @@ export function decideInstall(
     channel,
     policy: entry?.policy ?? 'CreateAndDelete',
     chosenBy,
-    spentApprovals: spentApprovals(source.settings, cluster, previous),
+    spentApprovals: spentApprovals(module.name, previous, context),
   };
   const decision: Decision = { next, previous, template, reasons };
 

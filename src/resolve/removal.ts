@@ -11,6 +11,11 @@ import { compareVersions } from '../model/version.js';
 /** More removals than this in one run need approval. */
 export const MOST_UNAPPROVED_REMOVALS = 10;
 
+const LASTING_DOUBTS = {
+  many: `one run would have removed more than ${MOST_UNAPPROVED_REMOVALS} modules`,
+  'no-list': 'spec.modules went missing or null, which is not the same as "modules: []"',
+};
+
 /**
  * A vanished entry as the source last had it. `unchanged` if no commit since the last render touched it, and
  * `unknown` if that history is missing or unreadable.
@@ -49,15 +54,19 @@ export function decideAbsent(previous: ModuleExpectation, last: LastEntry, conte
     return { ...held, next: { ...held.next, needsApproval: previous.needsApproval } };
   }
   if (approvals.length > 0) return withUpgrade(decision, approvals, context);
-  if (previous.needsApproval) return holdMassRemoval(decision, cluster);
-  const doubt = doubtAbout(previous, last, cluster);
+  if (previous.needsApproval === 'many') return holdForApproval(decision, 'many', cluster);
+  // A list that starts afresh with other modules says nothing about the lost ones. Only an empty one does.
+  if (!cluster.modules || (previous.needsApproval === 'no-list' && cluster.modules.length > 0)) {
+    return holdForApproval(decision, 'no-list', cluster);
+  }
+  const doubt = doubtAbout(previous, last);
   return doubt ? hold(decision, 'removal', heldRemoval(decision, doubt, cluster)) : decision;
 }
 
 /** Whether this run would start a removal that nobody approved. */
 export function isUnapprovedRemoval(
   { previous, next }: Decision,
-  { source, cluster }: Omit<InstallContext, 'channelModules'>,
+  { source, cluster }: Pick<InstallContext, 'source' | 'cluster'>,
 ): boolean {
   return (
     next.intent === 'remove' &&
@@ -67,15 +76,13 @@ export function isUnapprovedRemoval(
 }
 
 /** The mark makes the hold last: approving some of the removals must not let the rest through. */
-export function holdMassRemoval(decision: Decision, cluster: Cluster): Decision {
-  const doubt = `one run would have removed more than ${MOST_UNAPPROVED_REMOVALS} modules`;
-  const held = hold(decision, 'removal', heldRemoval(decision, doubt, cluster));
-  return { ...held, next: { ...held.next, needsApproval: true } };
+export function holdForApproval(decision: Decision, cause: keyof typeof LASTING_DOUBTS, cluster: Cluster): Decision {
+  const held = hold(decision, 'removal', heldRemoval(decision, LASTING_DOUBTS[cause], cluster));
+  return { ...held, next: { ...held.next, needsApproval: cause } };
 }
 
-function doubtAbout(previous: ModuleExpectation, last: LastEntry, cluster: Cluster): string | undefined {
+function doubtAbout(previous: ModuleExpectation, last: LastEntry): string | undefined {
   if (previous.chosenBy === 'mandate') return 'it was mandatory';
-  if (!cluster.modules) return 'spec.modules is missing or null, which is not the same as "modules: []"';
   if (last === 'unknown') {
     return 'the git history since the last render is missing or unreadable, and it may have been unmanaged there';
   }
@@ -84,10 +91,10 @@ function doubtAbout(previous: ModuleExpectation, last: LastEntry, cluster: Clust
 
 function heldRemoval({ next: { name, spentApprovals } }: Decision, doubt: string, cluster: Cluster): Reason {
   const entry = spentApprovals
-    ? 'its entry under removals: served an earlier removal, so give that a new reason'
+    ? 'its entry under removals: is older than this install, so give that a new reason'
     : 'approve it under removals: in the settings';
   return {
-    text: `${name} stays installed: ${doubt}. To remove it, run \`kyma-gitops module disable ${name}\`, or ${entry}. To keep it, list it in the spec.`,
+    text: `${name} stays installed: ${doubt}. To remove it, run \`kyma-gitops module disable ${name} --cluster NAME\`, or ${entry}. To keep it, list it in the spec.`,
     origin: within(cluster.origin, 'spec', 'modules'),
   };
 }

@@ -61,7 +61,7 @@ function requireValid({ problems }: CatalogModule): void {
 function decideRelease(
   { name, policy, origin }: ModuleEntry,
   previous: ModuleExpectation | undefined,
-  { source, cluster }: ClusterContext,
+  context: ClusterContext,
 ): Decision {
   return {
     previous,
@@ -71,7 +71,7 @@ function decideRelease(
       version: previous?.version,
       channel: previous?.channel,
       policy,
-      spentApprovals: spentApprovals(source.settings, cluster, previous),
+      spentApprovals: spentApprovals(name, previous, context),
     },
     reasons: [{ text: `The spec leaves ${name} unmanaged.`, origin: within(origin, 'managed') }],
   };

@@ -9,7 +9,7 @@ import {
   type KeepPlan,
   type RenderPlan,
 } from './cluster-plan.js';
-import { holdMassRemoval, isUnapprovedRemoval, type LastEntry, MOST_UNAPPROVED_REMOVALS } from './removal.js';
+import { holdForApproval, isUnapprovedRemoval, type LastEntry, MOST_UNAPPROVED_REMOVALS } from './removal.js';
 import { formerNames, renameProblem } from './renames.js';
 import { resolveCluster } from './resolve-cluster.js';
 
@@ -53,6 +53,7 @@ export function resolveFleet(source: Source, fleetMemory: FleetMemory, history: 
         source,
         cluster,
         channelModules,
+        isNew: !memory,
         mandatory,
         lastEntry,
       });
@@ -107,12 +108,12 @@ function capRemovals(plans: ClusterPlan[], source: Source): ClusterPlan[] {
   // Those already held count too, or holding them one cluster at a time would let the last ten through.
   const waiting = plans
     .filter(isRendered)
-    .flatMap(({ decisions }) => decisions.filter(({ next }) => next.needsApproval));
+    .flatMap(({ decisions }) => decisions.filter(({ next }) => next.needsApproval === 'many'));
   if (unapproved.size + waiting.length <= MOST_UNAPPROVED_REMOVALS) return plans;
   const withHolds = (plan: RenderPlan): RenderPlan => ({
     ...plan,
     decisions: plan.decisions.map((decision) =>
-      unapproved.has(decision) ? holdMassRemoval(decision, plan.cluster) : decision,
+      unapproved.has(decision) ? holdForApproval(decision, 'many', plan.cluster) : decision,
     ),
   });
   return plans.map((plan) => (isRendered(plan) ? withHolds(plan) : plan));

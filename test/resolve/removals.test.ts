@@ -117,6 +117,8 @@ test.each([null, undefined])('modules: %s holds the removal', async (modules) =>
   const source = await installed();
   await source.cluster('one', modules).deliver();
   expect(keda(source)).toMatchObject(HELD);
+  await source.module('nats', '1.0.0').cluster('one', ['nats']).deliver();
+  expect(keda(source)).toMatchObject(HELD);
 });
 
 test.each([{ name: 'kdea' }, { name: 'kdea', managed: false }])('the typo %j uninstalls nothing', async (entry) => {
@@ -178,6 +180,15 @@ test('an approval serves one removal', async () => {
   await source.cluster('one', []).deliver();
   expect(keda(source).intent).toBe('remove');
   expect(keda(source).deleteVolumes).toBeUndefined();
+});
+
+test('an approval that is older than the install deletes no volumes', async () => {
+  const source = await installed();
+  await source.settings({ removals: [{ module: 'nats', deleteVolumes: true }] }).deliver();
+  await source.module('nats', '1.0.0').cluster('one', ['keda', 'nats']).deliver();
+  await source.cluster('one', ['keda']).deliver();
+  expect(source.entry('one', 'nats').intent).toBe('remove');
+  expect(source.entry('one', 'nats').deleteVolumes).toBeUndefined();
 });
 
 test('a blocked removal can pause for an upgrade', async () => {
