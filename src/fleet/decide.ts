@@ -13,6 +13,7 @@ import { type CrdVersions, withAgentHints } from '../resolve/agent-hints.js';
 import { type ClusterPlan, failed, isRendered, type RenderPlan } from '../resolve/cluster-plan.js';
 import type { Decision } from '../resolve/decision.js';
 import { resolveFleet } from '../resolve/resolve-fleet.js';
+import { Rollout } from '../rollout/rollout.js';
 import { loadHistory } from './history.js';
 import { Revisions } from './revisions.js';
 import type { SourceCheckout } from './source-checkout.js';
@@ -38,6 +39,7 @@ export interface FleetDecisions {
   previous: RenderedOutput;
   plans: ClusterPlan[];
   revisions: Revisions;
+  rollout: Pick<Rollout, 'errors' | 'warnings'>;
   /** Whether some clusters were left out. */
   isPartial: boolean;
 }
@@ -47,18 +49,29 @@ export async function decideFleet(
   previous: RenderedOutput,
   options: DecideOptions,
 ): Promise<FleetDecisions> {
-  const { progress } = options;
+  const { progress, now = new Date() } = options;
   const source = readSource(tree, { skip, progress });
   // The whole fleet is resolved, so that a selection cannot slip under the cap on removals.
   const resolved = resolveFleet(source, previous, await loadHistory(source, history, previous));
   const revisions = new Revisions(source, previous.tree);
-  const built = await revisions.attachTo(selectClusters(resolved, options), progress);
+  const attach = (plans: readonly ClusterPlan[]): Promise<ClusterPlan[]> => revisions.attachTo(plans, progress);
+  const rollout = await Rollout.load(source, { plans: resolved, attach, previous: previous.tree }, now);
+  const selected = selectClusters(resolved, options);
+  const built = await attach(mapDecisions(selected, (one, { cluster }) => rollout.upgradeIfBlocked(one, cluster)));
 
   const crdVersions = crdVersionLookup(revisions);
-  const plans = mapDecisions(built, (decision, { cluster }) =>
+  const plans = mapDecisions(await rollout.pace(built), (decision, { cluster }) =>
     withAgentHints(decision, source.settings, cluster.labels, crdVersions),
   );
-  return { source, commit: history?.commit, previous, plans, revisions, isPartial: plans.length < resolved.length };
+  return {
+    source,
+    commit: history?.commit,
+    previous,
+    plans,
+    revisions,
+    rollout,
+    isPartial: plans.length < resolved.length,
+  };
 }
 
 /** A `ProblemError` from `step` fails that cluster alone. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
+import { readSnapshotText } from '../rollout/snapshot-text.js';
 import { isUnder, type Scan } from '../source/scan.js';
 import { flattenLists, type YamlDocument } from '../yaml/read.js';
 import { ShapeReader } from '../yaml/shapes.js';
@@ -30,7 +31,7 @@ export function parseFile(source: SourceText, reader: ShapeReader): ParsedFile {
     }
   };
   attempt(() => {
-    for (const document of flattenLists(reader.read(source))) {
+    for (const document of flattenLists(readSnapshotText(source) ?? reader.read(source))) {
       attempt(() => {
         const kind = classify(document);
         if (kind !== 'foreign') parsed.documents.push({ kind, document });

@@ -99,23 +99,32 @@ function heldRemoval({ next: { name, spentApprovals } }: Decision, doubt: string
   };
 }
 
-// An engine that still applied the revision would restore whatever the agent deleted. So it is one or the other.
-function withUpgrade(decision: Decision, approvals: Approval[], { source, cluster }: InstallContext): Decision {
+function withUpgrade(decision: Decision, approvals: Approval[], context: InstallContext): Decision {
   const approval = approvals.find(({ rule }) => rule.upgrade);
+  if (!approval) return decision;
+  const text = 'The removal is paused, so that the operator can be upgraded.';
+  return pauseForUpgrade(decision, { text, origin: within(approval.origin, 'upgrade') }, context);
+}
+
+/** An engine that still applied the revision would restore whatever the agent deleted. So it is one or the other. */
+export function pauseForUpgrade(
+  decision: Decision,
+  why: Reason,
+  { source, cluster }: Pick<InstallContext, 'source' | 'cluster'>,
+): Decision {
   const { next, previous, reasons } = decision;
   const module = source.catalog.get(next.name);
-  if (!approval) return decision;
-  const paused = [
-    ...reasons,
-    {
-      text: 'The removal is paused, so that the operator can be upgraded.',
-      origin: within(approval.origin, 'upgrade'),
-    },
-  ];
+  const paused = [...reasons, why];
   const stay = { ...decision, next: { ...next, revision: previous?.revision }, reasons: paused };
   if (!module || module.problems.length > 0) return stay;
 
-  const entry = { name: next.name, channel: next.channel, managed: true, policy: next.policy, origin: approval.origin };
+  const entry = {
+    name: next.name,
+    channel: next.channel,
+    managed: true,
+    policy: next.policy,
+    origin: why.origin ?? cluster.origin,
+  };
   const { template, reasons: choice } = chooseVersion(module, cluster, entry);
   const isDowngrade = next.version !== undefined && compareVersions(template.version, next.version) < 0;
   if (isDowngrade || closedGate(module, template, cluster)) return stay;

@@ -10,6 +10,7 @@ import { validate } from '../validate.js';
 import { deliverySettings } from './delivery.js';
 import { moduleSettings } from './modules.js';
 import { ocmSettings } from './ocm.js';
+import { rolloutSettings } from './rollout.js';
 
 export const SETTINGS_FILE = 'kyma-gitops.yaml';
 
@@ -17,6 +18,7 @@ export const SettingsDocument = closed({
   ...deliverySettings,
   ...moduleSettings,
   ...ocmSettings,
+  ...rolloutSettings,
   ignore: optional(Type.Array(text('A file or folder.'), { description: 'Paths that are not searched for objects.' })),
 });
 
