@@ -26,6 +26,7 @@ export class Revisions {
   private readonly variants = new Memo<Template, Memo<string, Variant>>();
   private readonly built = new Map<string, Revision>();
   private readonly stored = new Memo<string, Revision>();
+  private readonly asked = new Map<string, (Variant | undefined)[]>();
 
   constructor(
     private readonly source: Source,
@@ -40,10 +41,15 @@ export class Revisions {
     return this.built.get(revision) ?? this.stored.get(revision, () => readRevision(this.previous, name, revision));
   }
 
+  /** The revision that the source asks for. It stays known after a hold has put the previous one in its place. */
+  askedBy(cluster: string, module: string): Revision | undefined {
+    return this.asked.get(cluster)?.find((variant) => variant?.revision?.module === module)?.revision;
+  }
+
   /** Gives each decision that has a template its revision. A cluster for which one cannot be built fails. */
   async attachTo(plans: readonly ClusterPlan[], progress?: Progress): Promise<ClusterPlan[]> {
-    const wanted = new Map(plans.filter(isRendered).map((plan) => [plan, this.variantsOf(plan)]));
-    const distinct = [...new Set([...wanted.values()].flat())].filter((variant) => variant !== undefined);
+    for (const plan of plans.filter(isRendered)) this.asked.set(plan.name, this.variantsOf(plan));
+    const distinct = [...new Set([...this.asked.values()].flat())].filter((variant) => variant !== undefined);
     for (const [index, variant] of distinct.entries()) {
       progress?.('Building module revisions', index, distinct.length);
       try {
@@ -53,7 +59,7 @@ export class Revisions {
         variant.problems = problemsOf(error);
       }
     }
-    return plans.map((plan) => (isRendered(plan) ? withRevisions(plan, wanted.get(plan) ?? []) : plan));
+    return plans.map((plan) => (isRendered(plan) ? withRevisions(plan, this.asked.get(plan.name) ?? []) : plan));
   }
 
   private variantsOf({ cluster, decisions }: RenderPlan): (Variant | undefined)[] {
