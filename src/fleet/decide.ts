@@ -53,7 +53,7 @@ export async function decideFleet(
   const source = readSource(tree, { skip, progress });
   // The whole fleet is resolved, so that a selection cannot slip under the cap on removals.
   const resolved = resolveFleet(source, previous, await loadHistory(source, history, previous));
-  const revisions = new Revisions(source, previous.tree);
+  const revisions = new Revisions(source, previous.tree, now);
   const attach = (plans: readonly ClusterPlan[]): Promise<ClusterPlan[]> => revisions.attachTo(plans, progress);
   const rollout = await Rollout.load(source, { plans: resolved, attach, previous: previous.tree }, now);
   const selected = selectClusters(resolved, options);

@@ -31,8 +31,9 @@ export class Revisions {
   constructor(
     private readonly source: Source,
     private readonly previous: Tree,
+    now?: Date,
   ) {
-    this.loader = new ContentLoader(source.tree, source.settings);
+    this.loader = new ContentLoader(source.tree, source.settings, now);
   }
 
   /** Throws a `ProblemError` if the revision should be in the previous output, and is not. */

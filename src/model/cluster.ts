@@ -5,6 +5,7 @@ import { CLUSTER_KEY, KYMA_GROUP } from '../record/names.js';
 import { type Labels, valueAt } from '../record/object.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
+import type { Catalog } from './catalog.js';
 import { readImportedVersions } from './imported-versions.js';
 import { KymaDocument, type SourceModuleEntry } from './kyma-schema.js';
 import { DnsName } from './schema.js';
@@ -28,6 +29,8 @@ export interface Cluster {
   modules: ModuleEntry[] | undefined;
   skipMaintenanceWindows: boolean;
   renamedFrom?: string;
+  /** Set for a landscape, whose entries name its own KCP components and not the fleet's modules. */
+  catalog?: Catalog;
   /** By module, what ran when the cluster was imported. */
   importedVersions?: ReadonlyMap<string, string>;
   origin: Origin;

@@ -4,11 +4,13 @@ import type { Progress } from '../problem/progress.js';
 import { scanFiles } from '../source/scan.js';
 import type { Tree } from '../source/tree.js';
 import { VENDOR_FOLDER } from '../vendor/store.js';
+import { within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
 import { type Catalog, catalogModule } from './catalog.js';
 import { type Cluster, clusterNameOf, isClusterName, readCluster } from './cluster.js';
 import { findDocuments } from './documents.js';
 import { conflictBetween } from './duplicates.js';
+import { readLandscape } from './landscape.js';
 import { append } from './memo.js';
 import { readReleaseMeta } from './release-meta.js';
 import { readSettings, SETTINGS_FILE, type Settings } from './settings/settings.js';
@@ -51,6 +53,13 @@ export function readSource(tree: Tree, { skip = [], progress }: SourceOptions = 
     return name !== undefined && isClusterName(name) ? name : undefined;
   };
   const kymas = readAll(documents.Kyma, readCluster, validClusterName, unreadable);
+  (settings.landscapes ?? []).forEach((landscape, index) => {
+    try {
+      append(kymas.valid, landscape.name, readLandscape(landscape, within(settings.origin, 'landscapes', index)));
+    } catch (error) {
+      append(kymas.invalid, landscape.name, ...problemsOf(error));
+    }
+  });
   const templates = readAll(documents.ModuleTemplate, readTemplate, moduleNameOf, unreadable);
   const releases = readAll(documents.ModuleReleaseMeta, readReleaseMeta, moduleNameOf, unreadable);
 

@@ -1,8 +1,9 @@
 import type { Static, TSchema } from '@sinclair/typebox';
+import type { ContentSource, Link } from '../manifest/content-source.js';
 import { fail } from '../problem/problem.js';
 import { KYMA_GROUP } from '../record/names.js';
 import { type KubeObject, valueAt } from '../record/object.js';
-import { locate, type Origin, type Path, within } from '../yaml/origin.js';
+import { locate, type Path, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
 import { hasKymaFlag } from './cluster.js';
 import { ComponentName, DefaultCR, TemplateDocument } from './kyma-schema.js';
@@ -10,11 +11,7 @@ import { DnsLabel, Version } from './schema.js';
 import { requireUnique, validate } from './validate.js';
 
 /** One version of a module. */
-export interface Template {
-  module: string;
-  version: string;
-  /** Its OCM component's name. */
-  component: string;
+export interface Template extends ContentSource {
   name: string;
   namespace?: string;
   /** Set only on per-channel templates, which predate ModuleReleaseMeta. */
@@ -23,15 +20,10 @@ export interface Template {
   beta: boolean;
   internal: boolean;
   requiresDowntime: boolean;
-  link?: { target: string; origin: Origin };
-  descriptor?: unknown;
-  /** For a Helm chart. */
-  values?: Record<string, unknown>;
   /** Its name is empty where the template gives none. */
   defaultCR?: KubeObject;
   associatedResources: { group: string; kind: string }[];
   customStateCheck?: NonNullable<Static<typeof TemplateDocument>['spec']['customStateCheck']>;
-  origin: Origin;
 }
 
 // Where each generation of templates keeps a fact, newest first.
@@ -97,8 +89,11 @@ export function readTemplate(document: YamlDocument): Template {
     'spec',
     'resources',
   );
-  const linkIndex = resources.findIndex(({ name }) => name === 'rawManifest');
-  const target = resources[linkIndex]?.link;
+  const linkNamed = (wanted: string): Link | undefined => {
+    const index = resources.findIndex(({ name }) => name === wanted);
+    const target = resources[index]?.link;
+    return target === undefined ? undefined : { target, origin: within(origin, 'spec', 'resources', index, 'link') };
+  };
   const hasData = spec.data && Object.keys(spec.data).length > 0;
   return {
     module,
@@ -111,7 +106,8 @@ export function readTemplate(document: YamlDocument): Template {
     beta: hasKymaFlag(metadata.labels ?? {}, 'beta'),
     internal: hasKymaFlag(metadata.labels ?? {}, 'internal'),
     requiresDowntime: spec.requiresDowntime ?? false,
-    link: target === undefined ? undefined : { target, origin: within(origin, 'spec', 'resources', linkIndex, 'link') },
+    link: linkNamed('rawManifest'),
+    valuesLink: linkNamed('values'),
     descriptor: spec.descriptor ?? undefined,
     defaultCR: hasData ? readDefaultCR({ value: spec.data, origin: within(origin, 'spec', 'data') }) : undefined,
     associatedResources: (spec.associatedResources ?? []).map(({ group = '', kind }) => ({ group, kind })),

@@ -49,13 +49,14 @@ export function prepareObjects(
   documents: readonly ObjectDocument[],
   kinds: KindLookup,
   allowedSecrets: readonly string[],
+  // As in lifecycle-manager and kubectl, an object that names no namespace goes to `default`.
+  namespace = 'default',
 ): PreparedObjects {
   const problems: Problem[] = [];
   const namespaces: KubeObject[] = [];
   const seen = new Map<string, ObjectDocument>();
   for (const { object: given, origin } of documents) {
-    // As in lifecycle-manager and kubectl, an object that names no namespace goes to `default`.
-    const object = inNamespace(withoutServerFields(given), kinds, 'default');
+    const object = inNamespace(withoutServerFields(given), kinds, namespace);
     problems.push(...objectProblems({ object, origin }, allowedSecrets));
     if (isNamespace(object)) {
       namespaces.push(object);

@@ -60,7 +60,7 @@ export function buildRevision(
     content.documents.map(({ object }) => object),
     options,
   );
-  const prepared = prepareObjects(content.documents, kinds, allowSecrets);
+  const prepared = prepareObjects(content.documents, kinds, allowSecrets, content.namespace);
   const defaultCR = content.defaultCR && completeModuleCR(content.defaultCR, kinds);
   const problems = defaultCR
     ? objectProblems({ object: defaultCR, origin: within(origin, 'spec', 'data') }, allowSecrets)

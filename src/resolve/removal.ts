@@ -59,7 +59,7 @@ export function decideAbsent(previous: ModuleExpectation, last: LastEntry, conte
   if (!cluster.modules || (previous.needsApproval === 'no-list' && cluster.modules.length > 0)) {
     return holdForApproval(decision, 'no-list', cluster);
   }
-  const doubt = doubtAbout(previous, last);
+  const doubt = doubtAbout(previous, last, cluster);
   return doubt ? hold(decision, 'removal', heldRemoval(decision, doubt, cluster)) : decision;
 }
 
@@ -81,8 +81,9 @@ export function holdForApproval(decision: Decision, cause: keyof typeof LASTING_
   return { ...held, next: { ...held.next, needsApproval: cause } };
 }
 
-function doubtAbout(previous: ModuleExpectation, last: LastEntry): string | undefined {
+function doubtAbout(previous: ModuleExpectation, last: LastEntry, cluster: Cluster): string | undefined {
   if (previous.chosenBy === 'mandate') return 'it was mandatory';
+  if (cluster.catalog) return 'a component leaves a landscape only with approval';
   if (last === 'unknown') {
     return 'the git history since the last render is missing or unreadable, and it may have been unmanaged there';
   }

@@ -56,6 +56,12 @@ export function resolveFleet(source: Source, fleetMemory: FleetMemory, history: 
         isNew: !memory,
         mandatory,
         lastEntry,
+        // History is read only from Kyma specs, so what leaves a landscape always waits for approval.
+        ...(cluster.catalog && {
+          source: { ...source, catalog: cluster.catalog },
+          mandatory: [],
+          lastEntry: () => 'unknown',
+        }),
       });
       return [{ action: 'render', name, cluster, memory, decisions }];
     } catch (error) {
