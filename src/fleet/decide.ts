@@ -49,8 +49,16 @@ export async function decideFleet(
   previous: RenderedOutput,
   options: DecideOptions,
 ): Promise<FleetDecisions> {
+  return decideSource(readSource(tree, { skip, progress: options.progress }), history, previous, options);
+}
+
+export async function decideSource(
+  source: Source,
+  history: SourceCheckout['history'],
+  previous: RenderedOutput,
+  options: DecideOptions,
+): Promise<FleetDecisions> {
   const { progress, now = new Date() } = options;
-  const source = readSource(tree, { skip, progress });
   // The whole fleet is resolved, so that a selection cannot slip under the cap on removals.
   const resolved = resolveFleet(source, previous, await loadHistory(source, history, previous));
   const revisions = new Revisions(source, previous.tree, now);

@@ -63,7 +63,13 @@ export function linksOf({ value }: YamlDocument): string[] {
   const resources = valueAt(value, 'spec', 'resources');
   return (Array.isArray(resources) ? resources : [])
     .map((item) => valueAt(item, 'link'))
-    .filter((link) => typeof link === 'string');
+    .filter((link) => typeof link === 'string')
+    .map(targetOf);
+}
+
+// Upstream's CRD wants each link to be a URI, so a relative path may be written as file:manifest.yaml.
+function targetOf(link: string): string {
+  return link.replace(/^file:(?!\/)/, '');
 }
 
 export function defaultComponentName(module: string): string {
@@ -92,7 +98,9 @@ export function readTemplate(document: YamlDocument): Template {
   const linkNamed = (wanted: string): Link | undefined => {
     const index = resources.findIndex(({ name }) => name === wanted);
     const target = resources[index]?.link;
-    return target === undefined ? undefined : { target, origin: within(origin, 'spec', 'resources', index, 'link') };
+    return target === undefined
+      ? undefined
+      : { target: targetOf(target), origin: within(origin, 'spec', 'resources', index, 'link') };
   };
   const hasData = spec.data && Object.keys(spec.data).length > 0;
   return {
@@ -116,7 +124,7 @@ export function readTemplate(document: YamlDocument): Template {
   };
 }
 
-function readDefaultCR(document: YamlDocument): KubeObject {
+export function readDefaultCR(document: YamlDocument): KubeObject {
   const cr = validate(DefaultCR, document);
   return { ...cr, metadata: { name: '', ...cr.metadata } };
 }

@@ -11,6 +11,7 @@ import { deliverySettings } from './delivery.js';
 import { moduleSettings } from './modules.js';
 import { ocmSettings } from './ocm.js';
 import { rolloutSettings } from './rollout.js';
+import { verifySettings } from './verify.js';
 
 export const SETTINGS_FILE = 'kyma-gitops.yaml';
 
@@ -19,6 +20,7 @@ export const SettingsDocument = closed({
   ...moduleSettings,
   ...ocmSettings,
   ...rolloutSettings,
+  ...verifySettings,
   ignore: optional(Type.Array(text('A file or folder.'), { description: 'Paths that are not searched for objects.' })),
 });
 
