@@ -1,3 +1,5 @@
+import type { Cluster } from '../model/cluster.js';
+import { sameVersion } from '../model/version.js';
 import type { Decision, Reason } from '../resolve/decision.js';
 
 /** A move of a module that a cluster already has to another revision. */
@@ -13,6 +15,14 @@ export function upgradeIn({ previous, next }: Decision): Upgrade | undefined {
   if (previous.intent === 'remove' && next.intent === 'install') return undefined;
   const differs = previous.revision ? previous.revision !== next.revision : previous.version !== next.version;
   return differs ? { module: next.name, version: next.version } : undefined;
+}
+
+/** An imported module already runs, so its first render can be an upgrade. It then waits unmanaged. */
+export function withImportedVersion(decision: Decision, { importedVersions }: Cluster): Decision {
+  const { previous, next } = decision;
+  const version = previous?.version ? undefined : importedVersions?.get(next.name);
+  if (!version || !next.version || sameVersion(version, next.version)) return decision;
+  return { ...decision, previous: { ...next, intent: 'release', version, revision: undefined } };
 }
 
 export function startsRemoval({ previous, next }: Decision): boolean {

@@ -7,6 +7,7 @@ import type { Labels } from '../record/object.js';
 import type { Reason } from '../resolve/decision.js';
 import { locate, within } from '../yaml/origin.js';
 import type { Upgrade } from './change.js';
+import { modulesIn } from './source-modules.js';
 import { parseInstant } from './time.js';
 
 /** The override that lets an upgrade skip a brake. */
@@ -28,14 +29,16 @@ export function overrideFor(
 }
 
 /** Warns of overrides that have no effect. Throws for an expiry that is no date. */
-export function idleOverrides({ settings, catalog }: Source, now: number): Problem[] {
+export function idleOverrides(source: Source, now: number): Problem[] {
+  const { settings } = source;
   return (settings.overrides ?? []).flatMap(({ module, version, expires }, index): Problem[] => {
     const origin = within(settings.origin, 'overrides', index);
     if (parseInstant(expires, within(origin, 'expires')) <= now) {
       const message = `The override for ${module} ${version} expired at ${expires}. Remove it, or extend it.`;
       return [{ code: 'expired-override', message, position: locate(origin, 'expires') }];
     }
-    if (catalog.get(module)?.templates.some((template) => sameVersion(template.version, version))) return [];
+    const templates = modulesIn(source).flatMap((known) => (known.name === module ? known.templates : []));
+    if (templates.some((template) => sameVersion(template.version, version))) return [];
     const message = `No ModuleTemplate has ${module} ${version}, so this override does nothing. Correct it.`;
     return [{ code: 'idle-override', message, position: locate(origin) }];
   });

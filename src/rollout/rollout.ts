@@ -5,10 +5,11 @@ import { type Problem, problemsOf } from '../problem/problem.js';
 import { type ClusterPlan, isRendered } from '../resolve/cluster-plan.js';
 import { type Decision, hold } from '../resolve/decision.js';
 import { upgradeIfBlocked } from './blocked-removal.js';
-import { startsRemoval, type Upgrade, upgradeIn, type Verdict, type Wait } from './change.js';
+import { startsRemoval, type Upgrade, upgradeIn, type Verdict, type Wait, withImportedVersion } from './change.js';
 import { Freezes } from './freezes.js';
 import { idleOverrides, overrideFor } from './overrides.js';
 import type { MaintenancePolicy } from './policy.js';
+import { modulesIn } from './source-modules.js';
 import { Snapshots } from './snapshot.js';
 import { Waves, type WholeFleet } from './waves.js';
 import { judgeWindow, loadPolicy, needsDowntime } from './windows.js';
@@ -55,11 +56,19 @@ export class Rollout {
 
   /** Holds each change that must wait for a freeze, an earlier wave or a window. Decisions need their revisions. */
   async pace(plans: readonly ClusterPlan[]): Promise<ClusterPlan[]> {
+    const { waves, freezes, maintenancePolicy } = this.source.settings;
     const paced = [...plans];
+    if (!waves && !freezes && !maintenancePolicy) return paced;
     for (const [index, plan] of plans.entries()) {
-      if (!isRendered(plan) || !plan.decisions.some((one) => upgradeIn(one) ?? startsRemoval(one))) continue;
+      if (!isRendered(plan)) continue;
       const decisions: Decision[] = [];
-      for (const decision of plan.decisions) decisions.push(await this.paceOne(decision, plan.cluster));
+      for (const decision of plan.decisions) {
+        const change = withImportedVersion(decision, plan.cluster);
+        const mayWait = upgradeIn(change) ?? startsRemoval(change);
+        decisions.push(
+          mayWait ? { ...(await this.paceOne(change, plan.cluster)), previous: decision.previous } : decision,
+        );
+      }
       paced[index] = { ...plan, decisions };
     }
     return paced;
@@ -110,8 +119,8 @@ function heldBy({ kind, reason, until }: Wait, decision: Decision): Decision {
 }
 
 // With the rendered ones, so that an unreadable template does not make a freeze look mistyped.
-function knownModules({ catalog }: Source, { plans }: WholeFleet): Set<string> {
-  const names = new Set(catalog.keys());
+function knownModules(source: Source, { plans }: WholeFleet): Set<string> {
+  const names = new Set(modulesIn(source).map(({ name }) => name));
   for (const { memory } of plans) for (const { name } of memory?.expectation.modules ?? []) names.add(name);
   return names;
 }

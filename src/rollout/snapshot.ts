@@ -39,6 +39,7 @@ const ClusterSnapshot = closed({
   heartbeat: optional(Instant),
   state: note,
   message: note,
+  notice: note,
   modules: Type.Array(ModuleSnapshot),
 });
 export type ClusterSnapshot = Static<typeof ClusterSnapshot>;
@@ -101,7 +102,7 @@ export class Snapshots {
     return -CLOCK_SKEW <= age && age <= this.maxAge;
   }
 
-  private add(report: ClusterSnapshot): void {
+  add(report: ClusterSnapshot): void {
     if (!report.observedAt) return;
     const known = this.newest.get(report.name);
     // Of two reports from the same second, the worse one counts.

@@ -1,3 +1,4 @@
+import { IMPORTED_VERSIONS } from '../../src/model/imported-versions.js';
 import { deployment, TestFleet } from '../support/fleet.js';
 
 const SATURDAY_NIGHT = { default: { days: ['Sat'], begin: '21:00:00Z', end: '02:00:00Z' } };
@@ -51,6 +52,22 @@ test('an unmanaged module that is managed again waits for its upgrade', async ()
   await fleet.cluster('prod', [{ name: 'keda', managed: false }]).entryAt(TUESDAY);
   expect(await fleet.cluster('prod', ['keda']).entryAt(TUESDAY)).toMatchObject({ intent: 'release', hold: 'window' });
   expect(await fleet.entryAt(IN_WINDOW)).toMatchObject({ intent: 'install', version: '1.1.0' });
+});
+
+test("an imported cluster's first render is an upgrade where its version differs", async () => {
+  const fleet = await bumped();
+  const importedAt = (version) => ({
+    annotations: { [IMPORTED_VERSIONS]: `keda=${version}` },
+  });
+  await fleet
+    .cluster('old', ['keda'], importedAt('1.0.0'))
+    .cluster('same', ['keda'], importedAt('1.1.0'))
+    .entryAt(TUESDAY);
+  expect(fleet.entry('same', 'keda')).toMatchObject({ intent: 'install', version: '1.1.0' });
+  expect(fleet.entry('old', 'keda')).toMatchObject({ intent: 'release', version: '1.0.0', hold: 'window' });
+  expect((await fleet.render({ now: new Date(TUESDAY) })).written).toEqual([]);
+  await fleet.entryAt(IN_WINDOW);
+  expect(fleet.entry('old', 'keda')).toMatchObject({ intent: 'install', version: '1.1.0' });
 });
 
 test('minWindowRemaining closes the window earlier', async () => {

@@ -1,0 +1,5 @@
+export { writeSnapshot } from '../rollout/snapshot.js';
+export { isFine, tally } from './health.js';
+export { statusPage } from './page.js';
+export { status } from './status.js';
+export { TABLE_HEADER, tableRows } from './table.js';

@@ -1,0 +1,102 @@
+import { append } from '../model/memo.js';
+import { redactUrls } from '../problem/redact.js';
+import { textAt } from '../record/fields.js';
+import { isStale, type KymaReport, type ModuleReport, readKymaStatus } from '../record/status.js';
+import type { ClusterSnapshot, ModuleSnapshot } from '../rollout/snapshot.js';
+import { formatInstant } from '../rollout/time.js';
+import type { Earlier } from './earlier.js';
+import type { Answer } from './observe.js';
+
+const LONGEST_TEXT = 1000;
+
+export interface Sighting {
+  report: ClusterSnapshot;
+  /** Tells two clusters apart that give the same name. Unset where no Kyma CR of ours was found. */
+  uid?: string;
+}
+
+/** What one context's answer says. A cluster can answer anything, and the snapshot must be valid all the same. */
+export function toSighting(answer: Answer, earlier: Earlier): Sighting {
+  const { context, at } = answer;
+  const observedAt = formatInstant(at.getTime());
+  const silent = (contact: ClusterSnapshot['contact'], message: string): Sighting => ({
+    report: { name: earlier.clusterAt(context), context, contact, observedAt, message: clean(message), modules: [] },
+  });
+  if ('failure' in answer) return silent('unreachable', answer.failure);
+
+  // The CR's name is a setting, and one of an earlier name may be left over.
+  const [ours] = answer.kymas
+    .map((kyma) => ({ kyma, status: readKymaStatus(kyma) }))
+    .filter(({ status }) => clean(status.cluster))
+    .sort((a, b) => (timeIn(b.status.heartbeat) ?? 0) - (timeIn(a.status.heartbeat) ?? 0));
+  if (!ours) return silent('no-agent', 'The cluster has no Kyma CR of kyma-gitops. Run `kyma-gitops bootstrap`.');
+
+  const { kyma, status } = ours;
+  const name = clean(status.cluster) ?? context;
+  const heartbeat = timeIn(status.heartbeat);
+  const contact = heartbeat === undefined ? 'no-agent' : isStale(status, at) ? 'stale' : 'live';
+  const changedAt = timeIn(textAt(kyma, 'status', 'lastOperation', 'lastUpdateTime'));
+  const since = Math.min(changedAt ?? Infinity, at.getTime());
+  const before = earlier.reportOn(name)?.modules ?? [];
+  const report: ClusterSnapshot = {
+    name,
+    context,
+    contact,
+    observedAt,
+    heartbeat: heartbeat === undefined ? undefined : formatInstant(heartbeat),
+    state: clean(status.state),
+    message: clusterMessage(status, contact, heartbeat),
+    modules: status.modules.map((module) => toModule(module, contact === 'live', since, before)),
+  };
+  return { report, uid: kyma.metadata.uid };
+}
+
+function clusterMessage({ state, message }: KymaReport, contact: string, heartbeat?: number): string | undefined {
+  if (contact === 'live') return state === 'Ready' ? undefined : clean(message);
+  const silence = heartbeat === undefined ? 'has never reported' : `was last alive at ${formatInstant(heartbeat)}`;
+  return `The agent ${silence}. Check its pod in the namespace kyma-gitops.`;
+}
+
+function toModule(module: ModuleReport, isLive: boolean, changedAt: number, before: ModuleSnapshot[]): ModuleSnapshot {
+  const { name, revision, ready, state, message, blockers } = module;
+  const healthy = isLive && ready;
+  // The Kyma CR tells only when any module last changed. A restless neighbour must not restart this one's soak.
+  const run = before.find((seen) => seen.name === name && seen.applied === revision && seen.healthy);
+  return {
+    name: clean(name) ?? '',
+    applied: clean(revision),
+    state: clean(state),
+    healthy,
+    healthySince: healthy ? formatInstant(Math.min(changedAt, timeIn(run?.healthySince) ?? Infinity)) : undefined,
+    message: healthy ? undefined : clean(message),
+    blockers: blockers && {
+      count: Math.min(blockers.count, Number.MAX_SAFE_INTEGER),
+      named: blockers.named.flatMap((object) => clean(object) ?? []),
+    },
+  };
+}
+
+/** One report for each cluster, since several contexts can lead to one. */
+export function reportsByCluster(sightings: readonly Sighting[]): Map<string, ClusterSnapshot> {
+  const byName = new Map<string, Sighting[]>();
+  for (const sighting of sightings) append(byName, sighting.report.name, sighting);
+  const reports = new Map<string, ClusterSnapshot>();
+  for (const [name, all] of byName) {
+    const answered = all.filter(({ uid }) => uid !== undefined);
+    const { report, uid } = answered[0] ?? (all[0] as Sighting);
+    const twin = answered.find((other) => other.uid !== uid)?.report;
+    const message = `The contexts ${report.context} and ${twin?.context} lead to two clusters of this name. Leave one out.`;
+    reports.set(name, twin ? { ...report, contact: 'unknown', state: undefined, message, modules: [] } : report);
+  }
+  return reports;
+}
+
+// Snapshots are committed.
+function clean(text: unknown): string | undefined {
+  return typeof text === 'string' && text !== '' ? redactUrls(text).slice(0, LONGEST_TEXT) : undefined;
+}
+
+function timeIn(text: unknown): number | undefined {
+  const time = typeof text === 'string' && /^[1-8]\d{3}-/.test(text) ? Date.parse(text) : NaN;
+  return Number.isNaN(time) ? undefined : time;
+}
