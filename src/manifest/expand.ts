@@ -1,10 +1,9 @@
 import type { Files } from '../ocm/files.js';
 import { KYMA_NAMESPACE } from '../record/names.js';
 import { fail } from '../problem/problem.js';
-import { OBJECT_FILE } from '../source/scan.js';
 import { childPath, startOf, type Tree } from '../source/tree.js';
 import { decodeText } from '../yaml/decode.js';
-import { FileGatherer, isFolder, treeOf } from './folder.js';
+import { gatherYaml, treeOf } from './folder.js';
 import { CHART_FILE, type Release, runHelm } from './helm.js';
 import { kustomizationIn, runKustomize } from './kustomize.js';
 import { type ObjectDocument, readObjects, requireObjects } from './objects.js';
@@ -49,10 +48,7 @@ export async function expand(tree: Tree, path: string, options: ExpandOptions): 
     fail('unused-values', message, startOf(title));
   }
   if (kind === 'yaml') {
-    const gatherer = new FileGatherer(tree);
-    if (isFolder(tree, path)) gatherer.addFolder(path, (name) => OBJECT_FILE.test(name) && !name.startsWith('.'));
-    else gatherer.add(path);
-    const documents = [...gatherer.files]
+    const documents = [...gatherYaml(tree, path)]
       .flatMap(([file, content]) => readObjects(decodeText(prefix + file, content)))
       .filter(({ object }) => !object.apiVersion.startsWith('config.ocm.software/'));
     return { documents: requireObjects(documents, title), namespace: options.namespace };

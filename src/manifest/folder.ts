@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { type Files, MAX_FILES, MAX_FILES_BYTES } from '../ocm/files.js';
 import { fail } from '../problem/problem.js';
+import { OBJECT_FILE } from '../source/scan.js';
 import { byName, childPath, startOf, type Tree, type TreeEntry } from '../source/tree.js';
 import { type Tool, type ToolOptions, tryTool } from '../tool/run.js';
 import { withTempFolder } from '../tool/temp-folder.js';
@@ -45,6 +46,14 @@ export class FileGatherer {
       else if (wanted(name)) this.add(path);
     }
   }
+}
+
+/** One file, or the YAML and JSON files under a folder. */
+export function gatherYaml(tree: Tree, path: string): Files {
+  const gatherer = new FileGatherer(tree);
+  if (isFolder(tree, path)) gatherer.addFolder(path, (name) => OBJECT_FILE.test(name) && !name.startsWith('.'));
+  else gatherer.add(path);
+  return gatherer.files;
 }
 
 export function isFolder(tree: Tree, path: string): boolean {

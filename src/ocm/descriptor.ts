@@ -85,6 +85,9 @@ export const V3_API_VERSION = 'ocm.software/v3alpha1';
 export const RAW_MANIFEST = 'raw-manifest';
 export const DEFAULT_CR = 'default-cr';
 export const LOCALIZATION = 'localization';
+export const BLOB_NAMES = [RAW_MANIFEST, DEFAULT_CR, LOCALIZATION];
+export const MODULE_PREFIX = 'kyma-project.io/module/';
+export const KCP_PREFIX = 'kyma-project.io/kcp/';
 export const BLOB_DIGEST = 'genericBlobDigest/v1';
 export const IMAGE_DIGEST = 'ociArtifactDigest/v1';
 

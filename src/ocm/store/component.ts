@@ -64,8 +64,8 @@ export async function getComponent(repository: Repository, id: ComponentId): Pro
 
 /** What an address names: a descriptor file, a component in a registry, or one or all of those in an archive. */
 export async function openComponents(workspace: Workspace, address: string): Promise<StoredComponent[]> {
-  if (/\.(?:ya?ml|json)$/i.test(address)) return [openDescriptorFile(address)];
-  if (existsSync(join(address, DESCRIPTOR_FILE))) return [openDescriptorFile(join(address, DESCRIPTOR_FILE))];
+  const file = descriptorFileAt(address);
+  if (file) return [openDescriptorFile(file)];
   const { repository: title, name, version } = parseComponentAddress(address);
   const repository = await workspace.open(title);
   if (name && version) return [await getComponent(repository, { name, version })];
@@ -75,6 +75,11 @@ export async function openComponents(workspace: Workspace, address: string): Pro
   const ids = componentsIn(repository.store).filter((id) => id.name === (name ?? id.name));
   if (ids.length === 0) fail('not-found', `${title} has no ${name ?? 'component'}. Check the path and the name.`);
   return Promise.all(ids.map((id) => getComponent(repository, id)));
+}
+
+export function descriptorFileAt(address: string): string | undefined {
+  if (/\.(?:ya?ml|json)$/i.test(address)) return address;
+  return [join(address, DESCRIPTOR_FILE)].find(existsSync);
 }
 
 export function componentsIn(archive: Ctf): ComponentId[] {
@@ -101,4 +106,22 @@ function openDescriptorFile(file: string): StoredComponent {
     },
     update: (changed) => Promise.resolve(writeAtomically(file, writeDescriptor(changed, text))),
   };
+}
+
+/** Each component once, after all that it refers to. A descriptor file has nowhere to look those up. */
+export async function withReferences(components: readonly StoredComponent[]): Promise<StoredComponent[]> {
+  const seen = new Set<string>();
+  const ordered: StoredComponent[] = [];
+  const visit = async (stored: StoredComponent): Promise<void> => {
+    const { repository, descriptor } = stored;
+    const address = formatComponentAddress(repository?.title ?? '', descriptor.component);
+    if (seen.has(address)) return;
+    seen.add(address);
+    for (const { componentName: name, version } of descriptor.component.componentReferences) {
+      if (repository) await visit(await getComponent(repository, { name, version }));
+    }
+    ordered.push(stored);
+  };
+  for (const stored of components) await visit(stored);
+  return ordered;
 }

@@ -1,7 +1,8 @@
 import { fail } from '../../problem/problem.js';
 import { canonicalJson } from '../../record/digest.js';
 import { type ComponentDescriptor, describeComponent } from '../descriptor.js';
-import { tagOfVersion } from '../location.js';
+import { lastRepository, tagOfVersion } from '../location.js';
+import { writeDescriptor } from '../write-descriptor.js';
 import { addComponent } from './artifact.js';
 import { findComponent, type StoredComponent } from './component.js';
 import { withLayout } from './layout.js';
@@ -27,9 +28,19 @@ export async function publishComponent(
   }
   await withLayout(async (layout) => {
     await pullBlobs(layout);
-    await store.push(layout, await addComponent(layout, descriptor, text), repository, tag);
+    const placed = withContext(descriptor, target);
+    await store.push(layout, await addComponent(layout, placed, writeDescriptor(placed, text)), repository, tag);
   });
   return 'copied';
+}
+
+/** A descriptor lists the registries that it has been in. A ModuleTemplate's copy finds its blobs by that. */
+function withContext(descriptor: ComponentDescriptor, { prefix }: Repository): ComponentDescriptor {
+  const { component } = descriptor;
+  if (prefix === undefined || lastRepository(component.repositoryContexts) === prefix) return descriptor;
+  const [baseUrl, ...path] = prefix.split('/');
+  const here = { type: 'OCIRegistry', baseUrl, subPath: path.join('/'), componentNameMapping: 'urlPath' };
+  return { ...descriptor, component: { ...component, repositoryContexts: [...component.repositoryContexts, here] } };
 }
 
 /** Whether `whole` is `part` but for what signing adds: signatures and digests. */

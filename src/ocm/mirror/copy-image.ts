@@ -1,0 +1,55 @@
+import { Memo } from '../../model/memo.js';
+import { fail } from '../../problem/problem.js';
+import type { ImageReference } from '../image-reference.js';
+import type { Outcome } from '../store/publish.js';
+import { copyArtifact, referenceTo } from '../store/registry.js';
+import type { Place } from '../store/store.js';
+
+export interface Copied {
+  digest: string;
+  outcome: Outcome;
+}
+
+/** Copies images with their signatures. Copies to one tag must not run at the same time. */
+export class ImageCopier {
+  private readonly tags = new Memo<string, Promise<string[]>>();
+  /** Tags that this run has settled. Not even `overwrite` lets a second image take one. */
+  private readonly settled = new Set<string>();
+
+  constructor(private readonly overwrite: boolean) {}
+
+  async copy(image: ImageReference, from: Place, to: Place): Promise<Copied> {
+    const tag = image.tag ?? (image.digest ? undefined : 'latest');
+    const [copied, tags] = await Promise.all([
+      this.copyOne(from, to, tag, image.digest),
+      this.tags.get(from.repository, () => from.store.tags(from.repository)),
+    ]);
+    // Cosign keeps signatures, attestations and SBOMs under tags that are named after the image's digest.
+    const stem = copied.digest.replace(':', '-');
+    const attached = tags.filter((other) => other === stem || other.startsWith(`${stem}.`));
+    const results = [copied, ...(await Promise.all(attached.map((other) => this.copyOne(from, to, other))))];
+    return { ...copied, outcome: results.some(({ outcome }) => outcome === 'copied') ? 'copied' : 'present' };
+  }
+
+  private async copyOne(from: Place, to: Place, tag: string | undefined, pinned?: string): Promise<Copied> {
+    const version = tag ?? pinned ?? '';
+    const target = referenceTo(to.repository, version);
+    const [digest, present] = await Promise.all([
+      pinned ?? from.store.resolve(from.repository, version),
+      to.store.occupant(to.repository, version),
+    ]);
+    if (!digest) fail('not-found', `There is no ${referenceTo(from.repository, version)}. Check the reference.`);
+    const mayReplace = this.overwrite && !this.settled.has(target);
+    this.settled.add(target);
+    if (present === digest) return { digest, outcome: 'present' };
+    // A reference with a digest does not depend on its tag, which can stay with whoever has it.
+    if (present && pinned && tag) return this.copyOne(from, to, undefined, pinned);
+    if (present && !mayReplace) {
+      const fault = `${target} is already ${present}, but ${referenceTo(from.repository, version)} is ${digest}`;
+      const remedy = this.overwrite ? 'Give each registry a mirror of its own.' : 'To replace it, add --overwrite.';
+      fail('conflict', `${fault}. ${remedy}`);
+    }
+    await copyArtifact(from, digest, to, tag);
+    return { digest, outcome: 'copied' };
+  }
+}
