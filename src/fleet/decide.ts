@@ -3,16 +3,19 @@ import { Memo } from '../model/memo.js';
 import { parseSelector } from '../model/selector-text.js';
 import { readSource, type Source } from '../model/source.js';
 import type { RenderedOutput } from '../output/previous.js';
-import { fail, problemsOf } from '../problem/problem.js';
+import { fail, type Problem, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import { suggest } from '../problem/suggest.js';
 import { listAt } from '../record/fields.js';
 import { valueAt } from '../record/object.js';
 import { matchesSelector } from '../record/selector.js';
 import { type CrdVersions, withAgentHints } from '../resolve/agent-hints.js';
+import { checkExceptions } from '../resolve/check-exceptions.js';
 import { type ClusterPlan, failed, isRendered, type RenderPlan } from '../resolve/cluster-plan.js';
 import type { Decision } from '../resolve/decision.js';
+import { ModuleCRs } from '../resolve/module-crs.js';
 import { resolveFleet } from '../resolve/resolve-fleet.js';
+import { UpgradeChecks } from '../resolve/upgrade-checks.js';
 import { Rollout } from '../rollout/rollout.js';
 import { loadHistory } from './history.js';
 import { Revisions } from './revisions.js';
@@ -40,6 +43,8 @@ export interface FleetDecisions {
   plans: ClusterPlan[];
   revisions: Revisions;
   rollout: Pick<Rollout, 'errors' | 'warnings'>;
+  /** About exceptions, default CRs, and objects that move between modules. */
+  warnings: Problem[];
   /** Whether some clusters were left out. */
   isPartial: boolean;
 }
@@ -61,16 +66,23 @@ export async function decideSource(
   const { progress, now = new Date() } = options;
   // The whole fleet is resolved, so that a selection cannot slip under the cap on removals.
   const resolved = resolveFleet(source, previous, await loadHistory(source, history, previous));
+  const exceptionWarnings = checkExceptions(source, resolved, now);
   const revisions = new Revisions(source, previous.tree, now);
   const attach = (plans: readonly ClusterPlan[]): Promise<ClusterPlan[]> => revisions.attachTo(plans, progress);
   const rollout = await Rollout.load(source, { plans: resolved, attach, previous: previous.tree }, now);
   const selected = selectClusters(resolved, options);
   const built = await attach(mapDecisions(selected, (one, { cluster }) => rollout.upgradeIfBlocked(one, cluster)));
 
+  const checks = new UpgradeChecks(source.settings, revisions);
+  const checked = mapDecisions(built, (decision, plan) => checks.check(decision, plan));
+  const paced = (await rollout.pace(checked)).map((plan) => checks.moveTogether(plan));
+
+  const moduleCRs = new ModuleCRs(source.settings, revisions);
   const crdVersions = crdVersionLookup(revisions);
-  const plans = mapDecisions(await rollout.pace(built), (decision, { cluster }) =>
-    withAgentHints(decision, source.settings, cluster.labels, crdVersions),
-  );
+  const plans = mapDecisions(paced, (decision, plan) => {
+    const configured = moduleCRs.configure(checks.remember(decision), plan);
+    return withAgentHints(configured, source.settings, plan.cluster.labels, crdVersions);
+  });
   return {
     source,
     commit: history?.commit,
@@ -78,6 +90,7 @@ export async function decideSource(
     plans,
     revisions,
     rollout,
+    warnings: [...exceptionWarnings, ...checks.warnings],
     isPartial: plans.length < resolved.length,
   };
 }

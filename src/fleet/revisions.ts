@@ -1,6 +1,7 @@
 import { ContentLoader, type ModuleContent } from '../manifest/content.js';
 import { localizationFor, localize } from '../manifest/localize.js';
 import type { Cluster } from '../model/cluster.js';
+import { describeException, type Exception, exceptionsIn } from '../model/exceptions.js';
 import { Memo } from '../model/memo.js';
 import type { Source } from '../model/source.js';
 import type { Template } from '../model/template.js';
@@ -8,25 +9,32 @@ import { readRevision } from '../output/read-revision.js';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import type { ModuleExpectation } from '../record/expectation.js';
+import type { KubeObject } from '../record/object.js';
 import { buildRevision, type Revision } from '../render/revision.js';
 import { type ClusterPlan, failed, isRendered, type RenderPlan } from '../resolve/cluster-plan.js';
+import { type Reason, withReasons } from '../resolve/decision.js';
+import { replacementIn } from '../resolve/module-crs.js';
+import type { RevisionLookup } from '../resolve/revision-lookup.js';
 import type { Tree } from '../source/tree.js';
 
-/** One build of a template, shared by all clusters that ask for the same. */
+type Patches = Exception<'patches'>[];
+
+/** One build of a template, shared by all clusters with the same mirrors, patches and name for the module CR. */
 interface Variant {
   build: () => Promise<Revision>;
+  reasons: Reason[];
   revision?: Revision;
   problems?: Problem[];
 }
 
 /** The revisions of one run: those that it builds, and those of the previous output. */
-export class Revisions {
+export class Revisions implements RevisionLookup {
   private readonly loader: ContentLoader;
-  private readonly contents = new Memo<Template, Promise<ModuleContent>>();
+  private readonly contents = new Memo<Template, Memo<string, Promise<ModuleContent>>>();
   private readonly variants = new Memo<Template, Memo<string, Variant>>();
   private readonly built = new Map<string, Revision>();
   private readonly stored = new Memo<string, Revision>();
-  private readonly asked = new Map<string, (Variant | undefined)[]>();
+  private readonly asked = new Memo<string, Map<string, Variant>>();
 
   constructor(
     private readonly source: Source,
@@ -42,15 +50,23 @@ export class Revisions {
     return this.built.get(revision) ?? this.stored.get(revision, () => readRevision(this.previous, name, revision));
   }
 
-  /** The revision that the source asks for. It stays known after a hold has put the previous one in its place. */
+  ifIntact(module: Pick<ModuleExpectation, 'name' | 'revision'>): Revision | undefined {
+    try {
+      return this.of(module);
+    } catch (error) {
+      problemsOf(error);
+      return undefined;
+    }
+  }
+
   askedBy(cluster: string, module: string): Revision | undefined {
-    return this.asked.get(cluster)?.find((variant) => variant?.revision?.module === module)?.revision;
+    return this.askersOf(module).get(cluster)?.revision;
   }
 
   /** Gives each decision that has a template its revision. A cluster for which one cannot be built fails. */
   async attachTo(plans: readonly ClusterPlan[], progress?: Progress): Promise<ClusterPlan[]> {
-    for (const plan of plans.filter(isRendered)) this.asked.set(plan.name, this.variantsOf(plan));
-    const distinct = [...new Set([...this.asked.values()].flat())].filter((variant) => variant !== undefined);
+    const wanted = new Map(plans.filter(isRendered).map((plan) => [plan, this.variantsOf(plan)]));
+    const distinct = [...new Set([...wanted.values()].flat())].filter((variant) => variant !== undefined);
     for (const [index, variant] of distinct.entries()) {
       progress?.('Building module revisions', index, distinct.length);
       try {
@@ -60,33 +76,68 @@ export class Revisions {
         variant.problems = problemsOf(error);
       }
     }
-    return plans.map((plan) => (isRendered(plan) ? withRevisions(plan, this.asked.get(plan.name) ?? []) : plan));
+    return plans.map((plan) => (isRendered(plan) ? withRevisions(plan, wanted.get(plan) ?? []) : plan));
+  }
+
+  private askersOf(module: string): Map<string, Variant> {
+    return this.asked.get(module, () => new Map());
   }
 
   private variantsOf({ cluster, decisions }: RenderPlan): (Variant | undefined)[] {
-    const localizationKey = JSON.stringify(localizationFor(this.source.settings, cluster.labels));
-    return decisions.map(
-      ({ template }) =>
-        template &&
-        this.variants
-          .get(template, () => new Memo())
-          .get(localizationKey, () => ({ build: () => this.build(template, cluster) })),
-    );
+    const { settings } = this.source;
+    const localizationKey = JSON.stringify(localizationFor(settings, cluster.labels));
+    const exceptions = exceptionsIn(settings);
+    return decisions.map(({ template }) => {
+      if (!template) return undefined;
+      const { module, version } = template;
+      const patches = exceptions.find('patches', module, cluster.labels, version);
+      // The agent's grant names the CR, and that is all that a replacement changes in a revision.
+      const cr = replacementIn(exceptions.find('moduleCRs', module, cluster.labels, version));
+      const address = cr ? [cr.apiVersion, cr.kind, cr.metadata.namespace, cr.metadata.name].join() : '';
+      const variant = this.variants
+        .get(template, () => new Memo())
+        .get(localizationKey + keyOf(patches) + address, () => ({
+          build: () => this.build(template, cluster, patches, cr),
+          reasons: patches.map((patch) => ({
+            text: describeException('The settings patch its objects', patch),
+            origin: patch.origin,
+          })),
+        }));
+      this.askersOf(module).set(cluster.name, variant);
+      return variant;
+    });
   }
 
-  private async build(template: Template, { labels }: Cluster): Promise<Revision> {
+  private async build(template: Template, { labels }: Cluster, patches: Patches, cr?: KubeObject): Promise<Revision> {
     const { settings } = this.source;
-    const content = await this.contents.get(template, () => this.loader.load(template));
-    return buildRevision(template, localize(content, localizationFor(settings, labels)), settings);
+    // Patches come first, so that an image which one brings in is mirrored too.
+    const content = localize(await this.contentOf(template, patches), localizationFor(settings, labels));
+    return buildRevision(template, content, { ...settings, extraCRs: cr && [cr] });
+  }
+
+  private contentOf(template: Template, patches: Patches): Promise<ModuleContent> {
+    return this.contents
+      .get(template, () => new Memo())
+      .get(keyOf(patches), async () => {
+        if (patches.length === 0) return this.loader.load(template);
+        const content = await this.contentOf(template, []);
+        const { applyPatches } = await import('../manifest/patches.js');
+        const what = `${template.module} ${template.version}`;
+        return { ...content, documents: await applyPatches(content.documents, patches, this.source.tree, what) };
+      });
   }
 }
+
+const keyOf = (patches: Patches): string => patches.map(({ index }) => `${index} `).join('');
 
 function withRevisions(plan: RenderPlan, variants: (Variant | undefined)[]): ClusterPlan {
   const problems = variants.flatMap((variant) => variant?.problems ?? []);
   if (problems.length > 0) return failed(plan, problems);
   const decisions = plan.decisions.map((decision, index) => {
-    const revision = variants[index]?.revision;
-    return revision ? { ...decision, next: { ...decision.next, revision: revision.id } } : decision;
+    const { revision, reasons = [] } = variants[index] ?? {};
+    return revision
+      ? withReasons({ ...decision, next: { ...decision.next, revision: revision.id } }, reasons)
+      : decision;
   });
   return { ...plan, decisions };
 }

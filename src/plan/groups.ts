@@ -41,7 +41,7 @@ export function groupChanges({ source, plans, revisions }: FleetDecisions): Chan
       const moves = allMoves.filter((move) => move.from === next.name || move.to === next.name);
       const key = [previous?.revision, asked?.id, configOf(previous), configOf(next), ...moves.map((move) => move.key)];
       obtain(draft.steps, key.join(), () => {
-        return { before: previous && revisions.of(previous), after: asked, previous, next, moves, clusters: [] };
+        return { before: previous && revisions.ifIntact(previous), after: asked, previous, next, moves, clusters: [] };
       }).clusters.push(plan.name);
     }
   }

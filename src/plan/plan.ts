@@ -26,7 +26,7 @@ export async function plan(options: PreviewOptions = {}): Promise<Plan> {
     groups,
     clusterChanges: others,
     errors,
-    warnings: warnings.filter(({ code }) => !code.startsWith('held-')),
+    warnings: warnings.filter(({ code }) => !code.startsWith('held-') && code !== 'moved-object'),
   };
 }
 

@@ -14,7 +14,7 @@ export interface Plan {
   groups: ChangeGroup[];
   clusterChanges: ClusterChange[];
   errors: Problem[];
-  /** Without the holds, which are in the groups. */
+  /** Without the holds and moves, which are in the groups. */
   warnings: Problem[];
 }
 

@@ -1,12 +1,12 @@
 import { count } from '../cli/terminal.js';
 import { append } from '../model/memo.js';
 import type { HoldKind } from '../record/expectation.js';
+import { DAY, WEEKDAYS } from '../rollout/time.js';
 import type { ChangeGroup, ClusterChange, HeldClusters, Highlight, ObjectChange, Plan } from './report.js';
 
 const MOST_NAMED = 4;
 const MOST_PER_LABEL = 4;
 const LONGEST_HIGHLIGHT = 200;
-const WEEK = 6 * 24 * 60 * 60 * 1000;
 
 /** One group or cluster change in words, for any format to lay out. */
 export interface Section {
@@ -116,9 +116,9 @@ function heldParts(held: HeldClusters[], now: Date): string[] {
 
 /** Such as `Saturday 21:00 UTC`, with the date where the day alone could be another week's. */
 export function describeTime(time: Date, now: Date): string {
-  const day = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'][time.getUTCDay()];
+  const day = WEEKDAYS[time.getUTCDay()];
   const iso = time.toISOString();
-  return `${day} ${time.getTime() - now.getTime() < WEEK ? '' : `${iso.slice(0, 10)} `}${iso.slice(11, 16)} UTC`;
+  return `${day} ${time.getTime() - now.getTime() < 6 * DAY ? '' : `${iso.slice(0, 10)} `}${iso.slice(11, 16)} UTC`;
 }
 
 function highlightLine({ topic, text }: Highlight): [string, string] {

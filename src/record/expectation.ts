@@ -43,6 +43,8 @@ export interface ModuleExpectation {
   message?: string;
   /** By CRD name, the API versions that earlier revisions had and this one lacks. One may still be stored. */
   dropsVersions?: Record<string, string[]>;
+  /** By CRD name, the API versions that may be stored although this revision does not show it. */
+  storedVersions?: Record<string, string[]>;
   /** The module's volume claims do not block its removal. */
   deleteVolumes?: true;
   exempt?: BlockerExemption[];

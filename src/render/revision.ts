@@ -35,7 +35,7 @@ export type RevisionSource = Pick<
 >;
 
 export interface RevisionOptions extends Pick<Settings, 'kinds' | 'allowSecrets'> {
-  /** The CRs that the settings put in the default CR's place, anywhere in the fleet. */
+  /** The CRs that the settings put in the default CR's place. */
   extraCRs?: KubeObject[];
 }
 

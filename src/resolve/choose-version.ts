@@ -60,7 +60,7 @@ function chooseByChannel(module: CatalogModule, cluster: Cluster, entry: ModuleE
   };
 }
 
-function requireTemplate(module: CatalogModule, version: string, origin: Origin, channel?: string): Template {
+export function requireTemplate(module: CatalogModule, version: string, origin: Origin, channel?: string): Template {
   const template = templateFor(module, version, channel);
   if (template) return template;
   const others = suggest(version, new Set(module.templates.map((other) => other.version)));

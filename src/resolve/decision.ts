@@ -25,6 +25,13 @@ export interface Decision {
   reasons: Reason[];
 }
 
+/** A hold's reason stays the last. */
+export function withReasons(decision: Decision, added: readonly Reason[]): Decision {
+  const { next, reasons } = decision;
+  if (added.length === 0) return decision;
+  return { ...decision, reasons: reasons.toSpliced(next.hold ? -1 : reasons.length, 0, ...added) };
+}
+
 /** What a module's entry remembers from one render to the next. */
 export function remembered(module: ModuleExpectation): ModuleExpectation {
   const { name, intent, version, revision, channel, policy, chosenBy } = module;

@@ -11,6 +11,7 @@ import { spentApprovals } from './approvals.js';
 import { type Choice, chooseVersion } from './choose-version.js';
 import { type Decision, hold, type Reason } from './decision.js';
 import { closedGate } from './gates.js';
+import { pinnedBySettings } from './pins.js';
 
 export interface InstallContext {
   source: Source;
@@ -29,7 +30,7 @@ export function decideInstall(
   context: InstallContext,
 ): Decision {
   const { cluster } = context;
-  const choice = chooseVersion(module, cluster, entry);
+  const choice = pinnedBySettings(module, entry, context) ?? chooseVersion(module, cluster, entry);
   const { template, chosenBy, channel, reasons } = choice;
   const next: ModuleExpectation = {
     name: module.name,

@@ -25,15 +25,18 @@ interface Step {
 export function moveLookup(revisions: RevisionLookup): (plan: RenderPlan) => Move[] {
   const known = new Memo<string, Move[]>();
   return ({ name, decisions }) => {
-    const changing = decisions.flatMap(({ previous, next }) => {
+    const changing = decisions.flatMap(({ previous, next, wanted }) => {
       const after = revisions.askedBy(name, next.name);
-      const changes = after ? after.id !== previous?.revision : next.intent === 'remove' && previous?.revision;
+      const isRemoval = next.intent === 'remove' || (next.hold && !wanted);
+      const changes = after ? after.id !== previous?.revision : isRemoval && previous?.revision;
       return changes ? [{ module: next.name, previous, after }] : [];
     });
     if (changing.length < 2 || !changing.some(({ previous }) => previous?.revision)) return [];
     const key = changing.map(({ module, previous, after }) => `${module} ${previous?.revision} ${after?.id}`).join();
     return known.get(key, () =>
-      movesAmong(changing.map(({ previous, ...step }) => ({ ...step, before: previous && revisions.of(previous) }))),
+      movesAmong(
+        changing.map(({ previous, ...step }) => ({ ...step, before: previous && revisions.ifIntact(previous) })),
+      ),
     );
   };
 }
@@ -63,9 +66,10 @@ export function moveTogether(plan: RenderPlan, moves: readonly Move[]): RenderPl
   for (const { object, from, to } of moves) {
     const [giver, taker] = [named(from), named(to)];
     const [held, free] = giver?.next.hold ? [giver, taker] : [taker, giver];
-    if (!held?.next.hold || !free?.previous || free.next.hold) continue;
+    if (!held?.next.hold || free?.previous?.intent !== 'install' || free.next.hold) continue;
     const text = `${object} moves from ${from} to ${to}, so ${free.next.name} waits for as long as ${held.next.name} is held.`;
-    const waiting = hold(free, held.next.hold, { text, origin: held.reasons.at(-1)?.origin }, held.until);
+    const kind = held.next.hold === 'window' || held.next.hold === 'wave' ? held.next.hold : 'upgrade-check';
+    const waiting = hold(free, kind, { text, origin: held.reasons.at(-1)?.origin }, held.until);
     const decisions = plan.decisions.map((decision) => (decision === free ? waiting : decision));
     return moveTogether({ ...plan, decisions }, moves);
   }

@@ -8,6 +8,7 @@ import { readYaml } from '../../yaml/read.js';
 import { closed, optional, text } from '../schema.js';
 import { validate } from '../validate.js';
 import { deliverySettings } from './delivery.js';
+import { exceptionSettings } from './exceptions.js';
 import { moduleSettings } from './modules.js';
 import { ocmSettings } from './ocm.js';
 import { rolloutSettings } from './rollout.js';
@@ -18,6 +19,7 @@ export const SETTINGS_FILE = 'kyma-gitops.yaml';
 export const SettingsDocument = closed({
   ...deliverySettings,
   ...moduleSettings,
+  ...exceptionSettings,
   ...ocmSettings,
   ...rolloutSettings,
   ...verifySettings,
@@ -63,8 +65,6 @@ export function rulesFor<K extends ModuleRuleKey>(
 ): { rule: NonNullable<Settings[K]>[number]; origin: Origin }[] {
   const rules: ModuleRule[] = settings[key] ?? [];
   return rules.flatMap((rule, index) =>
-    rule.module === module && picks(rule, labels)
-      ? [{ rule: rule as NonNullable<Settings[K]>[number], origin: within(settings.origin, key, index) }]
-      : [],
+    rule.module === module && picks(rule, labels) ? [{ rule: rule, origin: within(settings.origin, key, index) }] : [],
   );
 }

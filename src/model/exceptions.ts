@@ -1,0 +1,68 @@
+import satisfies from 'semver/functions/satisfies.js';
+import type { Labels } from '../record/object.js';
+import { type Origin, within } from '../yaml/origin.js';
+import { append, Memo } from './memo.js';
+import { picks, type Settings } from './settings/settings.js';
+
+export const EXCEPTION_KEYS = ['pins', 'patches', 'moduleCRs'] as const;
+export type ExceptionKey = (typeof EXCEPTION_KEYS)[number];
+
+/** One entry of the settings. The same entry is always the same object. */
+export interface Exception<K extends ExceptionKey = ExceptionKey> {
+  key: K;
+  index: number;
+  rule: NonNullable<Settings[K]>[number];
+  origin: Origin;
+}
+
+/** A fleet may have an exception for each cluster, so those that name a label are found by it, not by trying all. */
+class ExceptionIndex {
+  readonly all: Exception[];
+  private readonly byLabel = new Map<string, Exception[]>();
+  private readonly labelKeys = new Map<string, Set<string>>();
+  private readonly inRange = new Memo<string, boolean>();
+
+  constructor(settings: Settings) {
+    this.all = EXCEPTION_KEYS.flatMap((key) =>
+      (settings[key] ?? []).map((rule, index) => ({ key, index, rule, origin: within(settings.origin, key, index) })),
+    );
+    for (const exception of this.all) {
+      const { module, selector } = exception.rule;
+      const list = `${exception.key} ${module}`;
+      const [label, value] = Object.entries(selector?.matchLabels ?? {})[0] ?? ['', undefined];
+      append(this.byLabel, `${list} ${label}=${value}`, exception);
+      this.labelKeys.set(list, (this.labelKeys.get(list) ?? new Set<string>()).add(label));
+    }
+  }
+
+  /** In the order of the settings. Without a version, ranges do not count. */
+  find<K extends ExceptionKey>(key: K, module: string, labels: Labels, version?: string): Exception<K>[] {
+    const labelKeys = this.all.length > 0 && this.labelKeys.get(`${key} ${module}`);
+    if (!labelKeys) return [];
+    return [...labelKeys]
+      .flatMap((label) => this.byLabel.get(`${key} ${module} ${label}=${labels[label]}`) ?? [])
+      .filter(({ rule }) => picks(rule, labels) && this.covers('versions' in rule ? rule.versions : undefined, version))
+      .sort((a, b) => a.index - b.index) as Exception<K>[];
+  }
+
+  private covers(range: string | undefined, version: string | undefined): boolean {
+    if (range === undefined || version === undefined) return true;
+    return this.inRange.get(`${version} ${range}`, () => satisfies(version, range, { includePrerelease: true }));
+  }
+}
+
+const indexes = new WeakMap<Settings, ExceptionIndex>();
+
+export function exceptionsIn(settings: Settings): ExceptionIndex {
+  const index = indexes.get(settings) ?? new ExceptionIndex(settings);
+  indexes.set(settings, index);
+  return index;
+}
+
+/** A sentence, followed by who wants the exception, why and until when. */
+export function describeException(sentence: string, { rule: { owner, reason, expires } }: Exception): string {
+  const facts = [owner && `owner ${owner}`, expires && `expires ${expires}`, reason && JSON.stringify(reason)].filter(
+    Boolean,
+  );
+  return `${sentence}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}.`;
+}
