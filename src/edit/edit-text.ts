@@ -4,6 +4,7 @@ import { fail, problemsOf } from '../problem/problem.js';
 import { decodeText } from '../yaml/decode.js';
 import { locate } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';
+import { ShapeReader } from '../yaml/shapes.js';
 import { parseSyntax, type SourceText, type Syntax } from '../yaml/syntax.js';
 import { type Edit, editedValue, editTree } from './edit.js';
 import type { Splice } from './spans.js';
@@ -13,7 +14,7 @@ import { splicesFor } from './splices.js';
  * A file's bytes with the edits made, and every other byte as it was.
  * Throws unless the result reads back as exactly these edits.
  */
-export function editBytes(bytes: Buffer, edits: readonly [Edit, ...Edit[]]): Buffer {
+export function editBytes(bytes: Buffer, edits: readonly [Edit, ...Edit[]], reader = new ShapeReader()): Buffer {
   const [{ at }] = edits;
   const { source } = at;
   if (decodeText(source.file, bytes).text !== source.text) {
@@ -31,7 +32,7 @@ export function editBytes(bytes: Buffer, edits: readonly [Edit, ...Edit[]]): Buf
   const wanted = readYaml(source, syntax).map(({ value, origin }) =>
     editedValue(value, documents.get(origin.document)),
   );
-  return readsAs(decodeText(source.file, edited), wanted) ? edited : refuse(syntax, edits[0]);
+  return readsAs(reader, decodeText(source.file, edited), wanted) ? edited : refuse(syntax, edits[0]);
 }
 
 /** The splices count in the decoded text. The raw one may have a byte order mark, other line ends, or no last one. */
@@ -53,9 +54,9 @@ function spliced(raw: string, splices: Splice[]): string {
   return isOpenEnded ? result.replace(/(?:\r\n?|\n)$/, '') : result;
 }
 
-function readsAs(source: SourceText, wanted: unknown[]): boolean {
+function readsAs(reader: ShapeReader, source: SourceText, wanted: unknown[]): boolean {
   try {
-    const values = readYaml(source).map(({ value }) => value);
+    const values = reader.read(source).map(({ value }) => value);
     return isDeepStrictEqual(values, wanted);
   } catch (error) {
     problemsOf(error);

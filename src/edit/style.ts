@@ -11,8 +11,8 @@ export interface Style {
   listStep: string;
 }
 
-// Safe in brackets too, and no date to a YAML 1.1 reader.
-const PLAIN = /^(?!\d{4}-\d)[A-Za-z0-9](?:[-\w./ ]*[-\w./])?$/;
+// Safe in brackets too, and no date or time to a YAML 1.1 reader.
+const PLAIN = /^(?!\d+[-:]\d)[A-Za-z0-9](?:(?:[-\w./@ ]|:(?=[\w/]))*[-\w./])?$/;
 
 export function styleOf(text: string, isJson: boolean): Style {
   const step = (isJson ? /^([ \t]+)"/m : /^( +)\w/m).exec(text)?.[1] ?? '  ';

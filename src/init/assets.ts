@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs';
+import { fail } from '../problem/problem.js';
+
+const FOLDER = new URL('../../assets/init/', import.meta.url);
+const PATH = /^(?:\.|\w[-\w.]*(?:\/\w[-\w.]*)*)$/;
+const BRANCH = /^\w[-\w]*(?:[./]\w[-\w]*)*$/;
+const OWNER = /^(?:@\w[-\w./]*|\w[-\w.+]*@\w[-\w.]*)$/;
+
+export interface AssetValues {
+  branch: string;
+  outputBranch: string;
+  source: string;
+  schemas: string;
+  owners: string[];
+}
+
+/** Gives a file under `assets/init`, with its `__SLOTS__` filled. */
+export type Asset = (name: string) => string;
+
+/** The values go into YAML and shell commands, so only those that mean nothing to either are taken. */
+export function assetsWith({ branch, outputBranch, source, schemas, owners }: AssetValues): Asset {
+  const require = (text: string, pattern: RegExp, what: string): void => {
+    if (!pattern.test(text)) fail('invalid-option', `${JSON.stringify(text)} cannot be ${what}.`);
+  };
+  require(branch, BRANCH, 'the branch. Give --branch a name of letters, digits, dashes, dots and slashes');
+  require(source, PATH, 'the source folder. Give --source a path inside the repository, without spaces');
+  for (const owner of owners) require(owner, OWNER, 'an owner. Write @user, @org/team or an email address');
+  if (branch === outputBranch) {
+    fail('invalid-option', `The branch ${branch} is for the output. Name the source's branch with --branch.`);
+  }
+  const slots: Record<string, string> = {
+    BRANCH: branch,
+    OUTPUT_BRANCH: outputBranch,
+    SOURCE: source,
+    SCHEMAS: schemas,
+    OWNERS: owners.join(' '),
+  };
+  return (name) =>
+    readFileSync(new URL(name, FOLDER), 'utf8')
+      .replaceAll('\r\n', '\n')
+      .replace(/__([A-Z_]+?)__/g, (slot, key: string) => slots[key] ?? slot);
+}
