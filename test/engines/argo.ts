@@ -94,18 +94,13 @@ export const argo: Engine = {
     return [controller, repoServer, redis];
   },
 
-  addSpoke: (hub, name, spoke) =>
-    hub.request('POST', `/api/v1/namespaces/${namespace}/secrets`, {
-      metadata: { name, labels: { 'argocd.argoproj.io/secret-type': 'cluster' } },
-      stringData: {
-        name,
-        server: spoke.url,
-        config: JSON.stringify({
-          bearerToken: spoke.token,
-          tlsClientConfig: { caData: readFileSync(spoke.caFile, 'base64') },
-        }),
-      },
-    }),
+  addSpoke(hub, name, { url, token, caFile }) {
+    // One Secret for each server, so that adding it again renames it.
+    const labels = { 'argocd.argoproj.io/secret-type': 'cluster' };
+    const metadata = { name: `cluster-${new URL(url).port}`, namespace, labels };
+    const config = JSON.stringify({ bearerToken: token, tlsClientConfig: { caData: readFileSync(caFile, 'base64') } });
+    return hub.apply([{ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { name, server: url, config } }]);
+  },
 
   notify: refresh,
 

@@ -10,7 +10,7 @@ export function instance(module: string, name: string) {
   return { apiVersion: `${GROUP}/v1`, kind, metadata: { name, namespace: 'kyma-system' }, spec: { size: 1 } };
 }
 
-function crd(module: string) {
+export function crd(module: string) {
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',

@@ -41,6 +41,7 @@ export async function startRig(engine: Engine, topology: 'per-cluster' | 'hub') 
     fleet,
     settings,
     gitServer,
+    repository,
     cluster,
     /** Where the engine runs. */
     host,

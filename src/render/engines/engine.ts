@@ -18,8 +18,8 @@ export interface SyncTarget {
 
 /** An engine only applies. It must not prune, replace or cascade to anything but sync objects. */
 export interface Engine {
-  /** What the engine needs, once, to read the output. */
-  sources(delivery: Delivery): KubeObject[];
+  /** What the engine needs, once, to read the output. An engine in a cluster reads for that cluster alone. */
+  sources(delivery: Delivery, onlyCluster?: string): KubeObject[];
   syncObject(target: SyncTarget, delivery: Delivery): KubeObject;
 }
 

@@ -1,9 +1,24 @@
+import { posix } from 'node:path';
+import { descriptorPath } from '../../output/layout.js';
 import { type Engine, forCluster } from './engine.js';
 
 const SOURCE_NAME = 'kyma-gitops';
 
+/**
+ * Flux unpacks all of its source for every sync object, so the source leaves out what none of them reads.
+ * Any pattern also replaces Flux's defaults, which would drop a cluster or a module with a name such as "x.zip".
+ */
+function unusedPaths(outputPath: string, onlyCluster?: string): string {
+  const at = (path: string): string => posix.join('/', outputPath, path);
+  const patterns =
+    onlyCluster === undefined
+      ? [at(descriptorPath('*'))]
+      : [at('hubs/'), at('clusters/*'), `!${at(`clusters/${onlyCluster}/`)}`];
+  return ['/.git/', ...patterns, ''].join('\n');
+}
+
 export const flux: Engine = {
-  sources: ({ output, flux: { namespace, interval, gitSecret } }) => [
+  sources: ({ output, flux: { namespace, interval, gitSecret } }, onlyCluster) => [
     {
       apiVersion: 'source.toolkit.fluxcd.io/v1',
       kind: 'GitRepository',
@@ -13,8 +28,7 @@ export const flux: Engine = {
         url: output.url.replace(/^([^/:]+@[^/:]+):\/?/, 'ssh://$1/'),
         ref: { branch: output.branch },
         interval,
-        // Any pattern replaces Flux's defaults, which would drop a cluster or a module with a name such as "x.zip".
-        ignore: '/.git/\n',
+        ignore: unusedPaths(output.path, onlyCluster),
         ...(gitSecret && { secretRef: { name: gitSecret } }),
       },
     },

@@ -32,7 +32,7 @@ export class SyncObjects {
   /** What makes the engine follow the cluster's `sync` folder. An engine in the cluster also finds it in that folder. */
   root(): KubeObject[] {
     const root = this.syncObject({ name: this.nameOf('sync'), path: syncFolder(this.cluster.name), role: 'root' });
-    return this.delivery.topology === 'hub' ? [root] : [...this.engine.sources(this.delivery), root];
+    return this.delivery.topology === 'hub' ? [root] : [...this.engine.sources(this.delivery, this.cluster.name), root];
   }
 
   /** What a user applies once. A hub follows the folder that holds the roots of all its clusters. */
