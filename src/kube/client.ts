@@ -138,8 +138,8 @@ export class KubeClient {
   }
 
   /** Fails with status 409 unless the object's `resourceVersion` is current. */
-  replace(address: ObjectAddress, object: KubeObject): Promise<LiveObject> {
-    return this.request('PUT', pathOf(address), { body: object });
+  replace(address: ObjectAddress, object: KubeObject, { dryRun }: { dryRun?: boolean } = {}): Promise<LiveObject> {
+    return this.request('PUT', pathOf(address), { query: { dryRun: dryRun ? 'All' : undefined }, body: object });
   }
 
   /** A JSON merge patch, or a JSON patch where `patch` is a list. */
@@ -169,8 +169,8 @@ export class KubeClient {
     });
   }
 
-  /** Deletes the object with this UID only. One that is already gone is no error. */
-  async delete(address: ObjectAddress, uid: string): Promise<void> {
+  /** Given a UID, deletes no other object of that name. One that is already gone is no error. */
+  async delete(address: ObjectAddress, uid: string | undefined): Promise<void> {
     const body = { propagationPolicy: 'Background', preconditions: { uid } };
     await this.request('DELETE', pathOf(address), { body }).catch(ifNotFound);
   }

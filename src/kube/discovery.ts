@@ -39,6 +39,12 @@ export class Discovery {
     return (await latest.kinds).find(matches);
   }
 
+  /** Like `find`, but a miss in a group that is already loaded stands. */
+  async recall(group: string, kind: string): Promise<ServedKind | undefined> {
+    const known = await this.groups.get(group)?.kinds.catch(() => undefined);
+    return known ? known.find((served) => served.kind === kind) : this.find(group, kind);
+  }
+
   /** Throws status 404 where the kind is not served at that version. */
   async addressOf({ apiVersion, kind, namespace, name }: ObjectIdentity): Promise<ObjectAddress> {
     const served = await this.find(groupOf(apiVersion), kind, apiVersion);

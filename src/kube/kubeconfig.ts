@@ -15,7 +15,29 @@ export interface KubeconfigChoice {
 
 /** Unlike client-node's default, this never falls back to a server on localhost. */
 export function loadKubeconfig({ kubeconfig, context }: KubeconfigChoice): KubeConfig {
-  const config = loadFiles(kubeconfig);
+  return choose(loadFiles(kubeconfig), context);
+}
+
+/** For many clusters: reads the files once, and gives each context's `config` on demand. */
+export function loadContexts(kubeconfig?: string): Map<string, () => KubeConfig> {
+  const all = loadFiles(kubeconfig);
+  const byName = <T extends { name: string }>(entries: T[]): Map<string, T> =>
+    new Map(entries.toReversed().map((entry) => [entry.name, entry]));
+  const [clusters, users, contexts] = [byName(all.clusters), byName(all.users), byName(all.contexts)];
+  const only = (name: string): KubeConfig => {
+    const { cluster = '', user = '' } = contexts.get(name) ?? {};
+    const config = new KubeConfig();
+    config.loadFromOptions({
+      clusters: [clusters.get(cluster) ?? []].flat(),
+      users: [users.get(user) ?? []].flat(),
+      contexts: [contexts.get(name)],
+    });
+    return choose(config, name);
+  };
+  return new Map(all.contexts.map(({ name }) => [name, () => only(name)]));
+}
+
+function choose(config: KubeConfig, context: string | undefined): KubeConfig {
   const names = config.contexts.map(({ name }) => name);
   const chosen = context ?? config.currentContext;
   if (!chosen)

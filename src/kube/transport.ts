@@ -17,6 +17,8 @@ const KEEP_ALIVE_PROBE = 30_000;
 export interface ConnectOptions extends KubeconfigChoice {
   /** Milliseconds for each request, from connecting to the last byte. */
   timeout?: number;
+  /** From `loadContexts`, in place of a file and a context. */
+  config?: KubeConfig;
   /** The user to act as. */
   impersonate?: string;
 }
@@ -39,7 +41,7 @@ export class Transport {
   private closed = false;
 
   constructor(private readonly options: ConnectOptions) {
-    this.config = loadKubeconfig(options);
+    this.config = options.config ?? loadKubeconfig(options);
     this.context = this.config.currentContext;
     this.server = serverOf(this.config);
   }
@@ -68,7 +70,7 @@ export class Transport {
       const { statusCode = 0, headers } = response;
       if (statusCode < 300) return response;
       const refusal = refusalOf(statusCode, await joined(response), `${method} ${path}`);
-      if (statusCode === 401 && attempt === 1) this.reloadCredentials();
+      if (statusCode === 401 && attempt === 1 && !this.options.config) this.reloadCredentials();
       else if (statusCode === 429 && attempt < MOST_ATTEMPTS) {
         const seconds = Math.min(Number(headers['retry-after']) || attempt, LONGEST_RETRY_SECONDS);
         await sleep(seconds * 1000, undefined, { signal: call.signal });
@@ -83,10 +85,12 @@ export class Transport {
     const url = new URL(this.server + path);
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
+    const payload = body === undefined ? undefined : canonicalJson(body);
     const headers = {
       accept,
       'user-agent': 'kyma-gitops',
-      ...(body !== undefined && { 'content-type': contentType }),
+      // Node gives a DELETE no length by itself, and the server would then ignore its preconditions.
+      ...(payload && { 'content-type': contentType, 'content-length': Buffer.byteLength(payload) }),
       ...(impersonate && { 'Impersonate-User': impersonate }),
     };
     const options: RequestOptions = { method, headers, signal };
@@ -110,13 +114,13 @@ export class Transport {
           if (idleSocketWasClosed && method === 'GET') resolve(this.send(method, path, call));
           else reject(error);
         })
-        .end(body === undefined ? undefined : canonicalJson(body));
+        .end(payload);
     });
   }
 
   /** client-node makes a new agent, and so a new TLS handshake, for each request. */
   private pooled({ agent, ca, cert }: RequestOptions): Agent {
-    const certificates = String(ca as Buffer) + String(cert as Buffer);
+    const certificates = String(ca) + String(cert);
     if (this.pool?.certificates !== certificates) {
       this.pool = { certificates, agent: Object.assign(agent as Agent, { keepAlive: true, maxFreeSockets: 8 }) };
     }

@@ -6,6 +6,6 @@ export const MEMORY_FORMAT = 1;
 export interface RememberedCR extends ObjectAddress {
   format: typeof MEMORY_FORMAT;
   uid: string;
-  /** The agent deletes it for a removal. If the module comes back, so does the CR. */
-  removing?: true;
+  /** The module was being removed, or was released. If it comes back and the CR is gone, the CR is created again. */
+  lapsed?: true;
 }

@@ -62,6 +62,10 @@ export function isVolume({ apiVersion, kind }: Pick<ObjectIdentity, 'apiVersion'
   return apiVersion === 'v1' && (kind === 'PersistentVolumeClaim' || kind === 'PersistentVolume');
 }
 
+export function isCustomGroup(group: string): boolean {
+  return group.includes('.') && !group.endsWith('.k8s.io');
+}
+
 export function namespacesOf(objects: readonly ObjectIdentity[]): string[] {
   return [...new Set(objects.flatMap(({ namespace }) => namespace ?? []))].sort();
 }

@@ -1,3 +1,4 @@
+import type { KymaStatus } from '../model/kyma-schema.js';
 import { digestOf } from './digest.js';
 import { type Expectation, EXPECTATION_FORMAT } from './expectation.js';
 import { listAt } from './fields.js';
@@ -19,43 +20,9 @@ export const OBSERVED_CONDITION = 'ExpectationObserved';
 /** Its `lastTransitionTime` is the agent's last sign of life. */
 export const HEARTBEAT_CONDITION = 'AgentHeartbeat';
 
-export interface Condition {
-  type: string;
-  status: 'True' | 'False';
-  reason: string;
-  message: string;
-  lastTransitionTime: string;
-  observedGeneration?: number;
-}
-
-export interface StatusReference {
-  apiVersion: string;
-  kind: string;
-  metadata: { name: string; namespace?: string };
-}
-
-export interface ModuleStatus {
-  name: string;
-  state: State;
-  version?: string;
-  channel?: string;
-  message?: string;
-  maintenance: boolean;
-  fqdn?: string;
-  ocmComponentName?: string;
-  /** The record of the revision that was observed. */
-  manifest?: StatusReference;
-  template?: StatusReference;
-  resource?: StatusReference;
-}
-
-export interface KymaStatus {
-  state: State;
-  activeChannel?: string;
-  lastOperation: { operation: string; lastUpdateTime: string };
-  conditions: Condition[];
-  modules: ModuleStatus[];
-}
+export type Condition = NonNullable<KymaStatus['conditions']>[number];
+/** Its `manifest` names the record of the revision that was observed. */
+export type ModuleStatus = NonNullable<KymaStatus['modules']>[number];
 
 export interface Blockers {
   count: number;
@@ -82,6 +49,8 @@ export interface KymaReport {
   /** Absent until a status is written. */
   state?: State;
   message?: string;
+  /** When anything but the heartbeat last changed, in RFC 3339. */
+  changedAt?: string;
   /** What the CR now carries. */
   expectation?: Expectation;
   /** `digestOf` the expectation that the status answers. */
@@ -110,7 +79,7 @@ export function expectationOf(kyma: Pick<KubeObject, 'metadata'>): Expectation |
 
 /** What a Kyma CR, live or dumped, says about its cluster. */
 export function readKymaStatus(kyma: KubeObject): KymaReport {
-  const status = (isRecord(kyma.status) ? kyma.status : {}) as Partial<KymaStatus>;
+  const status = (isRecord(kyma.status) ? kyma.status : {}) as KymaStatus;
   const conditions = listAt(status, 'conditions').filter(isRecord) as Partial<Condition>[];
   const condition = (wanted: string): Partial<Condition> | undefined => conditions.find(({ type }) => type === wanted);
   const expectation = expectationOf(kyma);
@@ -118,7 +87,8 @@ export function readKymaStatus(kyma: KubeObject): KymaReport {
   const modules = listAt(status, 'modules').filter(isRecord) as unknown as ModuleStatus[];
   return {
     cluster: kyma.metadata.annotations?.[CLUSTER_KEY],
-    state: status.state,
+    state: status.state || undefined,
+    changedAt: status.lastOperation?.lastUpdateTime,
     message: status.lastOperation?.operation,
     expectation,
     observedExpectation,
@@ -145,7 +115,16 @@ function toReport({ name, state, version, channel, message, manifest }: ModuleSt
   const revision = typeof recordName === 'string' && version ? `${version}-${hashOf(recordName)}` : undefined;
   const text = typeof message === 'string' ? message : '';
   const healthy = state === 'Ready' || (state === 'Warning' && text.startsWith(HEALTHY_BUT_HELD));
-  return { name, state, version, channel, message, revision, ready: healthy && !!revision, blockers: blockersIn(text) };
+  return {
+    name,
+    state: state || 'Processing',
+    version,
+    channel,
+    message,
+    revision,
+    ready: healthy && !!revision,
+    blockers: blockersIn(text),
+  };
 }
 
 const BLOCKERS_SENTENCE = /^Removal is blocked by (\d+) objects?: (.*?)(?:, and \d+ more)?\.(?: |$)/;

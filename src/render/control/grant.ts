@@ -1,7 +1,7 @@
 import { CONTROL_LABEL, GRANT_NAMESPACES_ANNOTATION, grantName, MODULE_ANNOTATION } from '../../record/control.js';
 import { KYMA_NAMESPACE } from '../../record/names.js';
 import { groupOf, type KubeObject } from '../../record/object.js';
-import { isVolume, type ModuleRecord, namespacesOf } from '../../record/record.js';
+import { isCustomGroup, isVolume, type ModuleRecord, namespacesOf } from '../../record/record.js';
 import { boundToAgent, RBAC_GROUP, READ, role, type Rule, rule } from './rbac.js';
 
 interface Right {
@@ -51,7 +51,8 @@ function rightsOf({ objects, moduleCRs, definedKinds, associatedKinds }: ModuleR
     ...moduleCRs.flatMap(({ apiVersion, plural, namespace, name }) => {
       const kind = { group: groupOf(apiVersion), plural };
       return [
-        { ...kind, verbs: READ },
+        // Never every Secret or ConfigMap, where a module has one of those for its CR.
+        isCustomGroup(kind.group) ? { ...kind, verbs: READ } : { ...kind, namespace, name, verbs: READ },
         // RBAC cannot confine `create` to a name.
         { ...kind, namespace, verbs: ['create'] },
         { ...kind, namespace, name, verbs: ['patch', 'delete'] },
