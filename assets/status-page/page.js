@@ -124,10 +124,11 @@ function facts(entries) {
 }
 
 function showDetails({ name, health, context, observedAt, heartbeat, message, notice, modules }) {
+  const worstFirst = (a, b) => healths.indexOf(a.health) - healths.indexOf(b.health);
   find('#title').replaceChildren(`${name} `, element('b', { 'data-health': health }, health));
   find('#details').replaceChildren(
     facts({ Context: context, Observed: observedAt, Heartbeat: heartbeat, Message: message, Notice: notice }),
-    ...modules.flatMap((module) => [
+    ...modules.toSorted(worstFirst).flatMap((module) => [
       element('h3', {}, `${module.name} `, element('b', { 'data-health': module.health }, module.health)),
       facts({
         Wanted: module.wanted,

@@ -19,7 +19,8 @@ export function upgradeIfBlocked(decision: Decision, cluster: Cluster, source: S
 
   if (previous.revision) {
     const isWatched = snapshots.newest.has(cluster.name) || !snapshots.isComplete;
-    const isDone = report && (!seen || seen.applied === previous.revision);
+    // An upgrade that cannot be applied must not outlast the objects that it was for.
+    const isDone = report && (!seen?.blockers || seen.applied === previous.revision);
     if (!isWatched || isDone) return decision;
   } else if (!seen?.blockers) return decision;
 

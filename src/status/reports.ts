@@ -1,4 +1,3 @@
-import { append } from '../model/memo.js';
 import { redactUrls } from '../problem/redact.js';
 import { textAt } from '../record/fields.js';
 import { isStale, type KymaReport, type ModuleReport, readKymaStatus } from '../record/status.js';
@@ -78,17 +77,19 @@ function toModule(module: ModuleReport, isLive: boolean, changedAt: number, befo
 
 /** One report for each cluster, since several contexts can lead to one. */
 export function reportsByCluster(sightings: readonly Sighting[]): Map<string, ClusterSnapshot> {
-  const byName = new Map<string, Sighting[]>();
-  for (const sighting of sightings) append(byName, sighting.report.name, sighting);
-  const reports = new Map<string, ClusterSnapshot>();
-  for (const [name, all] of byName) {
-    const answered = all.filter(({ uid }) => uid !== undefined);
-    const { report, uid } = answered[0] ?? (all[0] as Sighting);
-    const twin = answered.find((other) => other.uid !== uid)?.report;
-    const message = `The contexts ${report.context} and ${twin?.context} lead to two clusters of this name. Leave one out.`;
-    reports.set(name, twin ? { ...report, contact: 'unknown', state: undefined, message, modules: [] } : report);
+  const chosen = new Map<string, Sighting>();
+  for (const sighting of sightings) {
+    const { report, uid } = sighting;
+    const known = chosen.get(report.name);
+    if (known?.uid === undefined) chosen.set(report.name, sighting);
+    else if (uid !== undefined && uid !== known.uid) chosen.set(report.name, { ...known, report: disputed(known.report, report) });
   }
-  return reports;
+  return new Map([...chosen].map(([name, { report }]) => [name, report]));
+}
+
+function disputed({ name, context, observedAt }: ClusterSnapshot, other: ClusterSnapshot): ClusterSnapshot {
+  const message = `The contexts ${context} and ${other.context} lead to two clusters of this name. Leave one out.`;
+  return { name, context, contact: 'unknown', observedAt, message, modules: [] };
 }
 
 // Snapshots are committed.

@@ -42,6 +42,14 @@ test('the operator is upgraded while user objects block its removal (lifecycle-m
   expect(Object.keys(fleet.files()).filter((path) => path.startsWith('modules/keda/1.'))).toEqual([]);
 });
 
+test('the removal resumes without the upgrade once nothing blocks it', async () => {
+  const { next, report } = await removing();
+  report(BLOCKED);
+  expect(await next()).toHaveProperty('revision');
+  report({ state: 'Deleting', healthy: false });
+  expect(await next()).not.toHaveProperty('revision');
+});
+
 test.each([
   ['nothing blocks', ({ report }) => report({ state: 'Deleting', healthy: false })],
   ['the snapshot is old', ({ report }) => report(BLOCKED, { at: '2027-01-05T08:00:00Z' })],

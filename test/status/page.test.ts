@@ -111,7 +111,7 @@ describeWith('chromium')('the page of 5,000 clusters', () => {
     const cells = await page.locator('tbody td').allTextContents();
     expect(cells).toEqual(expect.arrayContaining(['1.0.0 → 1.1.0 waiting: wave', '2.4.0 → removed blocked by 2']));
     await page.getByRole('button', { name: 'shop-4321' }).press('Enter');
-    expect(await page.getByRole('dialog').innerText()).toMatch(/shows wave canary Ready[^]*Function team-a\/checkout/);
+    expect(await page.getByRole('dialog').innerText()).toMatch(/Function team-a\/checkout[^]*shows wave canary Ready/);
   });
 
   test("shows a cluster's message as text", async () => {

@@ -1,36 +1,17 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readYaml } from '../../src/yaml/read.js';
 import { tempDir } from '../support/cleanup.js';
 import { startCluster } from '../support/cluster.js';
-import { eventually } from '../support/eventually.js';
 import { cli, TestFleet } from '../support/fleet.js';
 import { freePort, serveHttp } from '../support/ports.js';
+import { applyKyma, kubeconfigWith, writeStatus } from './live-cluster.js';
 import { kymaStatus } from './kyma-status.js';
 
-const KYMAS = '/apis/operator.kyma-project.io/v1beta2/namespaces/kyma-system/kymas';
 const at = (clock) => `2027-01-05T${clock}:00Z`;
 
 let cluster;
 let fleet;
 let kubeconfig;
-
-/** Each context has a server and a user, which default to the real cluster and its admin. */
-function kubeconfigWith(contexts) {
-  const file = join(tempDir(), 'kubeconfig');
-  const entries = Object.entries(contexts);
-  const clusterAt = (server) =>
-    server
-      ? { server, 'insecure-skip-tls-verify': true }
-      : { server: cluster.url, 'certificate-authority': cluster.caFile };
-  const config = {
-    contexts: entries.map(([name]) => ({ name, context: { cluster: name, user: name } })),
-    clusters: entries.map(([name, { server }]) => ({ name, cluster: clusterAt(server) })),
-    users: entries.map(([name, { user = { token: cluster.token } }]) => ({ name, user })),
-  };
-  writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'Config', ...config }));
-  return file;
-}
 
 const statusAt = (clock, ...args) =>
   fleet.cli('status', '--out', fleet.out, '--kubeconfig', kubeconfig, '--now', at(clock), ...args);
@@ -41,7 +22,7 @@ const savedClusters = () => JSON.parse(fleet.read('status/site.json')).clusters;
 function report(clock, changedAt, module = {}) {
   const modules = [{ name: 'keda', revision: fleet.entry('dev', 'keda').revision, ...module }];
   const status = kymaStatus(modules, { heartbeat: at(clock), changedAt: at(changedAt) });
-  return cluster.request('PATCH', `${KYMAS}/default/status`, { status });
+  return writeStatus(cluster, status);
 }
 
 beforeAll(async () => {
@@ -54,7 +35,7 @@ beforeEach(async () => {
   fleet.cluster('dev', ['keda'], { labels: { tier: 'dev' } }).cluster('prod', ['keda']);
   await fleet.channels('keda', { regular: '1.0.0' }).deliver();
   await fleet.channels('keda', { regular: '1.1.0' }).deliver();
-  kubeconfig = kubeconfigWith({ 'eks/dev': {}, prod: { server: `https://127.0.0.1:${await freePort()}` } });
+  kubeconfig = kubeconfigWith(cluster, { 'eks/dev': {}, prod: { server: `https://127.0.0.1:${await freePort()}` } });
 });
 
 describe('before the cluster is bootstrapped', () => {
@@ -75,11 +56,7 @@ describe('before the cluster is bootstrapped', () => {
 
 describe('with its Kyma CR', () => {
   beforeEach(async () => {
-    const files = fleet.files();
-    const text = files[`base/${fleet.rendered.expectation('dev').base}/base.yaml`];
-    const base = readYaml({ file: 'base.yaml', text }).map(({ value }) => value);
-    await cluster.apply(base.filter(({ kind }) => ['Namespace', 'CustomResourceDefinition'].includes(kind)));
-    await eventually(() => cluster.apply(files['clusters/dev/state/kyma.yaml']));
+    await applyKyma(cluster, fleet, 'dev');
     await report('09:58', '09:50');
   });
 
@@ -131,7 +108,7 @@ describe('with its Kyma CR', () => {
 
   test('a saved snapshot names the cluster of a context that has gone silent, and keeps what was not asked', async () => {
     await statusAt('10:00', '--save', 'status/site.json');
-    kubeconfig = kubeconfigWith({ 'eks/dev': { user: { token: 'expired' } } });
+    kubeconfig = kubeconfigWith(cluster, { 'eks/dev': { user: { token: 'expired' } } });
     await statusAt('10:05', '--save', 'status/site.json');
     expect(savedClusters()).toMatchObject([
       { name: 'dev', contact: 'unreachable', observedAt: at('10:05'), message: expect.stringContaining('Log in') },
@@ -150,7 +127,7 @@ describe('with its Kyma CR', () => {
     // The plugin lives for as long as the command does.
     const args = ['-e', 'setInterval(() => process.stderr.write("."), 500)'];
     const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: process.execPath, args };
-    kubeconfig = kubeconfigWith({
+    kubeconfig = kubeconfigWith(cluster, {
       hung: { server: await serveHttp(() => {}) },
       login: { user: { exec } },
       'eks/dev': {},
