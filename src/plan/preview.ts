@@ -35,7 +35,7 @@ export function isEmpty({ clusters, damaged }: RenderedOutput): boolean {
 }
 
 /** Undefined only where the settings' own output branch provably has no output yet. */
-async function outputAt(
+export async function outputAt(
   base: string,
   location: OutputLocation,
   { source = '.', out = 'out', remote = location.url }: PreviewOptions,
