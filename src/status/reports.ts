@@ -1,5 +1,4 @@
 import { redactUrls } from '../problem/redact.js';
-import { textAt } from '../record/fields.js';
 import { isStale, type KymaReport, type ModuleReport, readKymaStatus } from '../record/status.js';
 import type { ClusterSnapshot, ModuleSnapshot } from '../rollout/snapshot.js';
 import { formatInstant } from '../rollout/time.js';
@@ -34,7 +33,7 @@ export function toSighting(answer: Answer, earlier: Earlier): Sighting {
   const name = clean(status.cluster) ?? context;
   const heartbeat = timeIn(status.heartbeat);
   const contact = heartbeat === undefined ? 'no-agent' : isStale(status, at) ? 'stale' : 'live';
-  const changedAt = timeIn(textAt(kyma, 'status', 'lastOperation', 'lastUpdateTime'));
+  const changedAt = timeIn(status.changedAt);
   const since = Math.min(changedAt ?? Infinity, at.getTime());
   const before = earlier.reportOn(name)?.modules ?? [];
   const report: ClusterSnapshot = {
@@ -82,7 +81,8 @@ export function reportsByCluster(sightings: readonly Sighting[]): Map<string, Cl
     const { report, uid } = sighting;
     const known = chosen.get(report.name);
     if (known?.uid === undefined) chosen.set(report.name, sighting);
-    else if (uid !== undefined && uid !== known.uid) chosen.set(report.name, { ...known, report: disputed(known.report, report) });
+    else if (uid !== undefined && uid !== known.uid)
+      chosen.set(report.name, { ...known, report: disputed(known.report, report) });
   }
   return new Map([...chosen].map(([name, { report }]) => [name, report]));
 }

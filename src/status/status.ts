@@ -1,6 +1,5 @@
 import { type ClusterSelection, selectClusters } from '../fleet/decide.js';
-import { fail, type Problem } from '../problem/problem.js';
-import { suggest } from '../problem/suggest.js';
+import type { Problem } from '../problem/problem.js';
 import { type ClusterSnapshot, Snapshots } from '../rollout/snapshot.js';
 import { asOutdated, compare } from './compare.js';
 import { contextsFor, type Earlier, earlierIn } from './earlier.js';
@@ -10,8 +9,6 @@ import { reportsByCluster, toSighting } from './reports.js';
 import { readSnapshotFile, writeSnapshotFile } from './snapshot-file.js';
 
 export interface StatusOptions extends ViewOptions, ObserveOptions, ClusterSelection {
-  /** The kubeconfig contexts to ask. Default: all. */
-  contexts?: string[];
   /** Ask no cluster, and show the snapshots in the source. */
   offline?: boolean;
   /** A snapshot file to bring up to date. */
@@ -68,13 +65,6 @@ async function ask(
   choose: (contexts: string[]) => string[],
 ): Promise<Map<string, ClusterSnapshot>> {
   // The cluster client takes a quarter of a second to load, which --offline need not spend.
-  const [{ contextNames }, { observe }] = await Promise.all([import('../kube/kubeconfig.js'), import('./observe.js')]);
-  const known = new Set(contextNames(options.kubeconfig));
-  if (known.size === 0) fail('no-context', 'The kubeconfig has no contexts. Name another, or use --offline.');
-  for (const context of options.contexts ?? []) {
-    if (!known.has(context))
-      fail('unknown-context', `The kubeconfig has no context ${JSON.stringify(context)}. ${suggest(context, known)}`);
-  }
-  const contexts = options.contexts ? [...new Set(options.contexts)] : choose([...known]);
-  return reportsByCluster(await observe(contexts, options, (answer) => toSighting(answer, earlier)));
+  const { observe } = await import('./observe.js');
+  return reportsByCluster(await observe(options, choose, (answer) => toSighting(answer, earlier)));
 }

@@ -48,7 +48,10 @@ test('Honour windows and freezes', async () => {
 
 test('Patch a CVE tonight', async () => {
   const fleet = await rendered({ ...WAVES, freezes: [{ reason: 'Sale' }] });
-  await runGuide('docs/guides/patch-a-cve.md', { cwd: fleet.source, replace: { '2027-01-06T06:00:00Z': inMinutes(60) } });
+  await runGuide('docs/guides/patch-a-cve.md', {
+    cwd: fleet.source,
+    replace: { '2027-01-06T06:00:00Z': inMinutes(60) },
+  });
   expect(fleet.entry('prod', 'keda').version).toBe('1.0.1');
 });
 

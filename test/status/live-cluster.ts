@@ -1,10 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readYaml } from '../../src/yaml/read.js';
+import { KYMAS } from '../agent/support/agent-process.js';
 import { tempDir } from '../support/cleanup.js';
 import { eventually } from '../support/eventually.js';
-
-const KYMAS = '/apis/operator.kyma-project.io/v1beta2/namespaces/kyma-system/kymas';
 
 /** Each context has a server and a user, which default to the real cluster and its admin. */
 export function kubeconfigWith(cluster, contexts) {
@@ -25,11 +24,11 @@ export function kubeconfigWith(cluster, contexts) {
 
 /** Makes the API server that one of the fleet's clusters, as far as `status` can tell. */
 export async function applyKyma(cluster, fleet, name) {
-    const files = fleet.files();
-    const text = files[`base/${fleet.rendered.expectation(name).base}/base.yaml`];
-    const base = readYaml({ file: 'base.yaml', text }).map(({ value }) => value);
-    await cluster.apply(base.filter(({ kind }) => ['Namespace', 'CustomResourceDefinition'].includes(kind)));
-    await eventually(() => cluster.apply(files[`clusters/${name}/state/kyma.yaml`]));
+  const files = fleet.files();
+  const text = files[`base/${fleet.rendered.expectation(name).base}/base.yaml`];
+  const base = readYaml({ file: 'base.yaml', text }).map(({ value }) => value);
+  await cluster.apply(base.filter(({ kind }) => ['Namespace', 'CustomResourceDefinition'].includes(kind)));
+  await eventually(() => cluster.apply(files[`clusters/${name}/state/kyma.yaml`]));
 }
 
 export const writeStatus = (cluster, status) => cluster.request('PATCH', `${KYMAS}/default/status`, { status });
