@@ -18,6 +18,8 @@ import { readObjects } from './objects.js';
 export interface ComponentBlobs {
   descriptor: ComponentDescriptor;
   read: (digest: string) => Buffer;
+  /** While it is being built: the file that each resource came from, for messages. */
+  files?: Record<string, string | undefined>;
 }
 
 /** The objects of a component's `raw-manifest`, once its ConfigData has been applied. */
@@ -66,6 +68,6 @@ function textOf(blobs: ComponentBlobs, name: string): SourceText | undefined {
   if (!files) return undefined;
   const title = `${describeComponent(blobs.descriptor.component)}/${name}`;
   const [content, extra] = files.values();
-  if (content && !extra) return decodeText(title, content);
+  if (content && !extra) return decodeText(blobs.files?.[name] ?? title, content);
   return fail('invalid-descriptor', `${title} must be one file. Ask its publisher to correct it.`);
 }

@@ -130,7 +130,8 @@ export function imageOf({ type, access }: Resource): string | undefined {
 
 /** The reference of anything that is stored as an OCI artifact, such as an image or a chart. */
 export function artifactOf({ type, imageReference }: Access): string | undefined {
-  return /^oci(?:Artifact|Registry|Image)(?:\/v1)?$/i.test(type) ? imageReference : undefined;
+  // OCM writes a scheme before a plain-HTTP registry, which no container runtime accepts.
+  return /^oci(?:Artifact|Registry|Image)(?:\/v1)?$/i.test(type) ? imageReference?.replace(/^\w+:\/\//, '') : undefined;
 }
 
 /** The `sha256:…` under which a blob is stored with its descriptor. */

@@ -38,9 +38,9 @@ export async function tryTool(tool: Tool, args: readonly string[], options: Tool
   const child = spawn(tool, args, {
     cwd,
     env: { ...process.env, ...env },
-    timeout: timeoutSeconds * 1000,
-    killSignal: 'SIGKILL',
   });
+  // Unlike the timer of spawn's own option, this one does not keep us alive if the tool never starts.
+  if (timeoutSeconds > 0) setTimeout(() => child.kill('SIGKILL'), timeoutSeconds * 1000).unref();
   const chunks: Buffer[] = [];
   let [size, stderr] = [0, ''];
   child.stdout.on('data', (chunk: Buffer) => {

@@ -71,8 +71,9 @@ async function build(tree: Tree, config: BuildConfig): Promise<BuiltComponent> {
       resources: [...local, ...imageResources(found, listed, BLOB_NAMES)],
     });
   const read = (digest: string): Buffer => blobs.get(digest) ?? Buffer.of();
+  const files = { [LOCALIZATION]: localization?.file };
   const options = { name: posix.basename(name), values };
-  const { documents } = await expandComponent({ descriptor: describe([]), read }, options, within(origin, 'values'));
+  const { documents } = await expandComponent({ descriptor: describe([]), read, files }, options, within(origin, 'values'));
   const objects = documents.map(({ object }) => object);
   return { descriptor: describe(findImages(objects, defaultCR?.object)), blobs: [...blobs.values()] };
 }

@@ -10,9 +10,16 @@ export const DEFAULT_NORMALISATION = 'jsonNormalisation/v3';
 
 type Form = (descriptor: ComponentDescriptor) => string;
 
-// One name can stand for two forms. The first is what OCM writes today.
+// One name can stand for several forms. The first is what OCM writes today.
 const FORMS = new Map<string, Form[]>([
-  ['jsonNormalisation/v1', [(d) => asEntries(ofSchemaV2(legacy(d))), (d) => asEntries(ofSchemaV3(legacy(d)))]],
+  [
+    'jsonNormalisation/v1',
+    [
+      (d) => asEntries(ofSchemaV2(legacy(d), { extraIdentity: null })),
+      (d) => asEntries(ofSchemaV2(legacy(d), {})),
+      (d) => asEntries(ofSchemaV3(legacy(d))),
+    ],
+  ],
   ['jsonNormalisation/v2', [(d) => canonicalize(ofAnySchema(legacy(d))), (d) => asEntries(ofAnySchema(legacy(d)))]],
   [DEFAULT_NORMALISATION, [(d) => canonicalize(ofAnySchema(d))]],
   ['jsonNormalisation/v4alpha1', [(d) => canonicalize(ofAnySchema(d))]],
@@ -43,10 +50,9 @@ function ofAnySchema({ component }: ComponentDescriptor): { component: Record<st
   };
 }
 
-function ofSchemaV2(descriptor: ComponentDescriptor): unknown {
+function ofSchemaV2(descriptor: ComponentDescriptor, defaults: object): unknown {
   const { sources, resources, componentReferences, provider, ...rest } = ofAnySchema(descriptor).component;
-  const withIdentities = (list: unknown): object[] =>
-    (list as object[]).map((item) => ({ extraIdentity: null, ...item }));
+  const withIdentities = (list: unknown): object[] => (list as object[]).map((item) => ({ ...defaults, ...item }));
   const { name, labels = [] } = providerOf(descriptor.component);
   return {
     meta: { schemaVersion: 'v2' },

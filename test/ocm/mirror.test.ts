@@ -1,0 +1,150 @@
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tempDir } from '../support/cleanup.js';
+import { deployment, TestFleet } from '../support/fleet.js';
+import { describeWith } from '../support/optional.js';
+import { run } from '../support/process.js';
+import { startRegistry } from '../support/registry.js';
+import { imageDigest, imageOf, keyPair, ours, pushImage, refusal, writeFiles } from './support.js';
+
+const KEDA = 'kyma-project.io/module/keda';
+const outcomes = (json) => [...new Set(JSON.parse(json).map(({ outcome }) => outcome))];
+
+describeWith('docker-registry')('an air gap', () => {
+  test('a fleet crosses it in an archive, with its signatures', async () => {
+    const [outside, inside] = await Promise.all([startRegistry(), startRegistry({ auth: true })]);
+    const env = { DOCKER_CONFIG: inside.dockerConfig };
+    const at = (name) => `${outside.host}/public/${name}`;
+    const [keda, scaler] = await Promise.all(
+      ['keda:1', 'scaler:1', 'agent:1', 'nats:amd64', 'nats:arm64'].map((name) => pushImage(at(name))),
+    );
+    await run('crane', ['index', 'append', '-m', at('nats:amd64'), '-m', at('nats:arm64'), '-t', at('nats:1')]);
+    const signatureTag = `keda:${keda.replace(':', '-')}.sig`;
+    const signature = await pushImage(at(signatureTag));
+
+    const keys = keyPair();
+    const cwd = writeFiles({
+      'keda.yaml': deployment('keda', at('keda:1')),
+      'component.yaml': {
+        name: KEDA,
+        version: '1.0.0',
+        manifest: 'keda.yaml',
+        images: { scaler: at(`scaler@${scaler}`) },
+      },
+    });
+    await ours(['ocm', 'build'], { cwd });
+    await ours(['ocm', 'sign', 'components.ctf', '--key', keys.key], { cwd });
+    await ours(['ocm', 'push', 'components.ctf', '--to', `${outside.host}/components`], { cwd });
+
+    const settings = {
+      agent: { image: at('agent:1') },
+      mirrors: [{ from: `${outside.host}/public`, to: `${inside.host}/kyma/images` }],
+      trust: [{ keys: ['release.pub'], components: [KEDA] }],
+    };
+    const fleet = new TestFleet({ ...settings, ocmRepository: `${outside.host}/components` })
+      .write('release.pub', keys.publicKey)
+      .module('keda', '1.0.0', { resources: [] })
+      .module('nats', '1.0.0', { objects: [deployment('nats', at('nats:1'))] })
+      .cluster('one', ['keda', 'nats']);
+    await ours(['vendor', fleet.source]);
+    await fleet.deliver();
+    const archive = join(tempDir(), 'fleet.tar');
+    const pack = () =>
+      ours(['ocm', 'mirror', '--source', fleet.source, '--out', fleet.out, '--to', archive, '-o', 'json']);
+    expect(outcomes(await pack())).toEqual(['copied']);
+    const { ino } = statSync(archive);
+    expect(outcomes(await pack())).toEqual(['present']);
+    expect(statSync(archive).ino).toBe(ino);
+
+    await outside.stop();
+    const unpack = () => ours(['ocm', 'mirror', archive, '--to', `${inside.host}/kyma`, '-o', 'json'], { env });
+    expect(outcomes(await unpack())).toEqual(['copied']);
+    expect(outcomes(await unpack())).toEqual(['present']);
+    await ours(['ocm', 'verify', `${inside.host}/kyma//${KEDA}:1.0.0`, '--key', keys.pub], { env });
+    expect(await imageDigest(`${inside.host}/kyma/images/${signatureTag}`, env)).toBe(signature);
+
+    const expectAllInside = async () => {
+      await fleet.deliver();
+      const applied = Object.values(fleet.files()).flatMap((text) => [
+        ...text.matchAll(/ image(?:Reference)?: "?([^\s"]+)/g),
+      ]);
+      const images = [...new Set(applied.map(([, image]) => image))];
+      expect(images).toHaveLength(4);
+      for (const image of images) {
+        expect(image.startsWith(`${inside.host}/kyma/images/`)).toBe(true);
+        await run('crane', ['validate', '--fast', '--remote', image], { env });
+      }
+    };
+    await expectAllInside();
+    fleet.remove('vendor').settings({ ...settings, ocmRepository: `${inside.host}/kyma` });
+    await ours(['vendor', fleet.source], { env });
+    await expectAllInside();
+  });
+});
+
+describe('between registries', () => {
+  let host;
+  let count = 0;
+  beforeAll(async () => ({ host } = await startRegistry()));
+
+  async function mirroredFleet() {
+    const [from, to] = [`${host}/from${++count}`, `${host}/to${count}`];
+    const [keda] = await Promise.all(['keda', 'nats', 'agent'].map((name) => pushImage(`${from}/${name}:1`)));
+    const fleet = new TestFleet({ agent: { image: `${from}/agent:1` }, mirrors: [{ from, to }] });
+    for (const name of ['keda', 'nats']) {
+      fleet
+        .module(name, '1.0.0', { objects: [deployment(name, `${from}/${name}:1`)] })
+        .cluster(name, [name], { labels: { runs: name } });
+    }
+    await fleet.deliver();
+    return { fleet, from, to, keda, args: ['ocm', 'mirror', '--source', fleet.source, '--out', fleet.out] };
+  }
+
+  test('only what the chosen clusters need is copied, and pins outlast a moved tag', async () => {
+    const { fleet, from, to, keda, args } = await mirroredFleet();
+    const copied = JSON.parse(await ours([...args, '-l', 'runs=keda', '--pin', '-o', 'json']));
+    expect(copied.map(({ target }) => target)).toEqual([`${to}/agent:1`, `${to}/keda:1`]);
+    await pushImage(`${from}/keda:1`);
+    await fleet.deliver();
+    expect([imageOf(fleet, 'keda'), imageOf(fleet, 'nats')]).toEqual([`${to}/keda:1@${keda}`, `${to}/nats:1`]);
+    expect(outcomes(await ours([...args, '--cluster', 'keda', '-o', 'json']))).toEqual(['present']);
+  });
+
+  test('a tag is not replaced unasked, and one failure does not stop the rest', async () => {
+    const { from, to, keda, args } = await mirroredFleet();
+    const theirs = await pushImage(`${to}/keda:1`);
+    expect(await refusal(args)).toContain(`${to}/keda:1 is already ${theirs}`);
+    expect(await imageDigest(`${to}/keda:1`)).toBe(theirs);
+    expect(await imageDigest(`${to}/nats:1`)).toBe(await imageDigest(`${from}/nats:1`));
+    await ours([...args, '--overwrite']);
+    expect(await imageDigest(`${to}/keda:1`)).toBe(keda);
+  });
+
+  test('an image that is missing, or damaged on the way, is an error on the far side too', async () => {
+    const { fleet, from, to, args } = await mirroredFleet();
+    const archive = join(tempDir(), 'fleet');
+    await fleet.module('nats', '1.0.0', { objects: [deployment('nats', `${from}/nats:absent`)] }).deliver();
+    expect(await refusal([...args, '--to', archive])).toContain(`There is no ${from}/nats:absent`);
+    const blobs = readdirSync(join(archive, 'blobs')).map((name) => join(archive, 'blobs', name));
+    for (const blob of blobs.filter((file) => statSync(file).size < 200)) writeFileSync(blob, 'damaged');
+    const stderr = await refusal(['ocm', 'mirror', archive]);
+    expect(stderr).toMatch(/nats:absent: There is no/);
+    expect(stderr).toMatch(/keda:1: The blob \S+ is damaged/);
+    await expect(imageDigest(`${to}/keda:1`)).rejects.toThrow('UNKNOWN');
+  });
+
+  test('verify notices that a signed image was replaced', async () => {
+    const { from } = await mirroredFleet();
+    const keys = keyPair();
+    const cwd = writeFiles({
+      'keda.yaml': deployment('keda', `${from}/keda:1`),
+      'component.yaml': { name: KEDA, version: '1.0.0', manifest: 'keda.yaml' },
+    });
+    const address = (await ours(['ocm', 'build', '--to', from], { cwd })).trim();
+    await ours(['ocm', 'sign', address, '--key', keys.key]);
+    await ours(['ocm', 'build', '--to', from], { cwd });
+    await pushImage(`${from}/keda:1`);
+    await ours(['ocm', 'verify', address, '--key', keys.pub, '--no-images']);
+    expect(await refusal(['ocm', 'verify', address, '--key', keys.pub])).toContain('but its descriptor says');
+  });
+});
