@@ -5,6 +5,7 @@ import { deployment, TestFleet } from '../support/fleet.js';
 import { describeWith } from '../support/optional.js';
 import { run } from '../support/process.js';
 import { startRegistry } from '../support/registry.js';
+import { withReferrersApi } from './proxy.js';
 import { imageDigest, imageOf, keyPair, ours, pushImage, refusal, writeFiles } from './support.js';
 
 const KEDA = 'kyma-project.io/module/keda';
@@ -131,6 +132,27 @@ describe('between registries', () => {
     expect(stderr).toMatch(/nats:absent: There is no/);
     expect(stderr).toMatch(/keda:1: The blob \S+ is damaged/);
     await expect(imageDigest(`${to}/keda:1`)).rejects.toThrow('UNKNOWN');
+  });
+
+  async function copiesReferrer(sourceHost, ...options) {
+    const { fleet, from, to, keda, args } = await mirroredFleet();
+    const size = (await run('crane', ['manifest', `${from}/keda:1`])).length;
+    const subject = { mediaType: 'application/vnd.oci.image.manifest.v1+json', digest: keda, size };
+    const signature = await pushImage(`${from}/keda:signature`, {}, { subject });
+    const source = from.replace(host, sourceHost);
+    fleet.settings({ agent: { image: `${source}/keda:1` }, mirrors: [{ from: source, to }] });
+    await fleet.cluster('bare', []).deliver();
+    const archive = join(tempDir(), 'fleet.tgz');
+    await ours([...args, '--cluster', 'bare', '--to', archive, ...options]);
+    await ours(['ocm', 'mirror', archive]);
+    expect(await run('crane', ['manifest', `${to}/keda:${keda.replace(':', '-')}`])).toContain(signature);
+  }
+
+  test("an image's OCI referrers follow it", () => copiesReferrer(host));
+
+  describeWith('cosign')('with --referrers', () => {
+    test('so do those that only the API lists', async () =>
+      copiesReferrer(await withReferrersApi(host), '--referrers'));
   });
 
   test('verify notices that a signed image was replaced', async () => {

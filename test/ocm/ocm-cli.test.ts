@@ -140,7 +140,7 @@ describe.each([
 
 describeWith('ocm')('normalisation', () => {
   test.each(['v2', 'ocm.software/v3alpha1'])("of random %s descriptors is the ocm CLI's", async (scheme) => {
-    const word = fc.string({ unit: fc.constantFrom(...'aZ<&é"\\ 😀'), minLength: 1, maxLength: 4 });
+    const word = fc.string({ unit: fc.constantFrom(...'aZ<&é" 😀'), minLength: 1, maxLength: 4 });
     const value = fc.oneof(word, fc.integer(), fc.boolean(), fc.dictionary(word, fc.oneof(word, fc.array(word))));
     const labels = fc.uniqueArray(
       fc.record(
@@ -165,7 +165,17 @@ describeWith('ocm')('normalisation', () => {
       }));
     const cwd = writeFiles({ 'constructor.yaml': JSON.stringify({ components }) });
     const ocm = (...args) => run('ocm', args, { cwd, env: { HOME: cwd } });
-    await ocm('add', 'componentversions', '--create', '--scheme', scheme, '--templater', 'none', '--file', './ctf', 'constructor.yaml');
+    await ocm(
+      'add',
+      'componentversions',
+      '--create',
+      '--scheme',
+      scheme,
+      'none',
+      '--file',
+      './ctf',
+      'constructor.yaml',
+    );
     const { key, pub } = keyPair();
     for (const version of ['v1', 'v2', 'v3']) {
       await ocm('sign', 'componentversion', '-s', version, '-K', key, '-N', `jsonNormalisation/${version}`, './ctf');

@@ -33,3 +33,14 @@ export async function withLatency(host, milliseconds) {
   const url = await serveHttp((incoming, outgoing) => setTimeout(forward, milliseconds, incoming, outgoing));
   return new URL(url).host;
 }
+
+/** Makes a registry that lists referrers under tags look like one that lists them only through the API. */
+export async function withReferrersApi(host) {
+  const forward = forwardTo(host, {});
+  const url = await serveHttp((incoming, outgoing) => {
+    if (incoming.url.includes('/tags/list')) return outgoing.end('{"tags": []}');
+    incoming.url = incoming.url.replace('/referrers/sha256:', '/manifests/sha256-');
+    forward(incoming, outgoing);
+  });
+  return new URL(url).host;
+}

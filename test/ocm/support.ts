@@ -46,7 +46,7 @@ export function keyPair() {
 const digestOf = (content) => `sha256:${createHash('sha256').update(content).digest('hex')}`;
 
 /** Pushes a small image that is like no other, and gives its digest. */
-export async function pushImage(reference, env = {}) {
+export async function pushImage(reference, env = {}, fields = {}) {
   const tar = packFiles(new Map([['content', randomBytes(64)]]));
   const files = {};
   const add = (content, mediaType) => {
@@ -59,6 +59,7 @@ export async function pushImage(reference, env = {}) {
     mediaType: 'application/vnd.oci.image.manifest.v1+json',
     config: add(JSON.stringify({ architecture: 'amd64', os: 'linux', rootfs }), 'config.v1+json'),
     layers: [add(gzipSync(tar), 'layer.v1.tar+gzip')],
+    ...fields,
   };
   const link = add(JSON.stringify(manifest), 'manifest.v1+json');
   const layout = writeFiles({ ...files, 'index.json': JSON.stringify({ schemaVersion: 2, manifests: [link] }) });

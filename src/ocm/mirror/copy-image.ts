@@ -4,6 +4,14 @@ import type { ImageReference } from '../image-reference.js';
 import type { Outcome } from '../store/publish.js';
 import { copyArtifact, referenceTo } from '../store/registry.js';
 import type { Place } from '../store/store.js';
+import { archiveTagOf, attachmentsOf } from './referrers.js';
+
+export interface CopyOptions {
+  /** Replace tags and component versions that have other content. */
+  overwrite?: boolean;
+  /** Also ask each registry's referrers API for signatures. */
+  referrers?: boolean;
+}
 
 export interface Copied {
   digest: string;
@@ -16,7 +24,7 @@ export class ImageCopier {
   /** Tags that this run has settled. Not even `overwrite` lets a second image take one. */
   private readonly settled = new Set<string>();
 
-  constructor(private readonly overwrite: boolean) {}
+  constructor(private readonly options: CopyOptions) {}
 
   async copy(image: ImageReference, from: Place, to: Place): Promise<Copied> {
     const tag = image.tag ?? (image.digest ? undefined : 'latest');
@@ -24,10 +32,13 @@ export class ImageCopier {
       this.copyOne(from, to, tag, image.digest),
       this.tags.get(from.repository, () => from.store.tags(from.repository)),
     ]);
-    // Cosign keeps signatures, attestations and SBOMs under tags that are named after the image's digest.
-    const stem = copied.digest.replace(':', '-');
-    const attached = tags.filter((other) => other === stem || other.startsWith(`${stem}.`));
-    const results = [copied, ...(await Promise.all(attached.map((other) => this.copyOne(from, to, other))))];
+    const attached = await attachmentsOf(from, copied.digest, tags, this.options.referrers ?? false);
+    const results = [copied, ...(await Promise.all(attached.tags.map((other) => this.copyOne(from, to, other))))];
+    // One at a time: where the target has no referrers API, crane adds each to the same index.
+    for (const referrer of attached.referrers) {
+      const archiveTag = to.store.craneOptions ? undefined : archiveTagOf(copied.digest, referrer);
+      results.push(await this.copyOne(from, to, archiveTag, referrer));
+    }
     return { ...copied, outcome: results.some(({ outcome }) => outcome === 'copied') ? 'copied' : 'present' };
   }
 
@@ -39,14 +50,16 @@ export class ImageCopier {
       to.store.occupant(to.repository, version),
     ]);
     if (!digest) fail('not-found', `There is no ${referenceTo(from.repository, version)}. Check the reference.`);
-    const mayReplace = this.overwrite && !this.settled.has(target);
+    const mayReplace = this.options.overwrite && !this.settled.has(target);
     this.settled.add(target);
     if (present === digest) return { digest, outcome: 'present' };
     // A reference with a digest does not depend on its tag, which can stay with whoever has it.
     if (present && pinned && tag) return this.copyOne(from, to, undefined, pinned);
     if (present && !mayReplace) {
       const fault = `${target} is already ${present}, but ${referenceTo(from.repository, version)} is ${digest}`;
-      const remedy = this.overwrite ? 'Give each registry a mirror of its own.' : 'To replace it, add --overwrite.';
+      const remedy = this.options.overwrite
+        ? 'Give each registry a mirror of its own.'
+        : 'To replace it, add --overwrite.';
       fail('conflict', `${fault}. ${remedy}`);
     }
     await copyArtifact(from, digest, to, tag);

@@ -14,15 +14,14 @@ import type { Place } from '../store/store.js';
 import { addToImageList, artifactsOf, type Cargo, nameInArchive, requireImage, sourceOf } from './cargo.js';
 import type { WantedImage } from './cargo.js';
 import { copyComponent } from './copy-component.js';
-import { ImageCopier } from './copy-image.js';
+import { type CopyOptions, ImageCopier } from './copy-image.js';
 
 export const DEFAULT_JOBS = 8;
 
-export interface MirrorOptions {
+export interface MirrorOptions extends CopyOptions {
   /** A registry or an archive. Without it, images go where the rendered output expects them. */
   to?: string;
   jobs?: number;
-  overwrite?: boolean;
   progress?: Progress;
 }
 
@@ -77,7 +76,7 @@ export async function mirror(workspace: Workspace, cargo: Cargo, options: Mirror
   };
 
   const limit = pLimit(jobs);
-  const copier = new ImageCopier(overwrite);
+  const copier = new ImageCopier(options);
   const copyImage = async ({ origin }: WantedImage, to: Place): Promise<Mirrored> => {
     const image = requireImage(origin);
     const copied = await copier.copy(image, sourceOf(image, cargo.archive), to);
