@@ -7,7 +7,10 @@ import { runGuide } from '../support/guide.js';
 
 test('the guide to removing a module', async () => {
   const fleet = new TestFleet().write('.gitignore', 'out\n');
-  cpSync(DEMO, fleet.source, { recursive: true });
+  fleet.module('log-shipper', '2.1.0', { channel: 'regular' }).module('event-bus', '1.4.2', { channel: 'regular' });
+  for (const name of ['prod-eu', 'prod-us']) {
+    fleet.cluster(name, ['event-bus', 'log-shipper'], { labels: { tier: 'prod' } });
+  }
   await fleet.deliver({ out: join(fleet.source, 'out') });
   await runGuide('docs/guides/remove-a-module.md', { cwd: fleet.source });
   expect(fleet.read('kyma-gitops.yaml')).toMatch(/values:\n +- prod-eu\n$/);
