@@ -5,7 +5,7 @@ import { validate } from '../model/validate.js';
 import { fail, type Problem, problemsOf } from '../problem/problem.js';
 import { textAt } from '../record/fields.js';
 import { OWN_API_GROUP } from '../record/names.js';
-import { locate } from '../yaml/origin.js';
+import { locate, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
 import { Instant, MINUTE, parseDuration } from './time.js';
 
@@ -47,7 +47,7 @@ export type ClusterSnapshot = Static<typeof ClusterSnapshot>;
 const SnapshotDocument = closed({
   apiVersion: Type.String(),
   kind: Type.String(),
-  clusters: Type.Array(ClusterSnapshot),
+  clusters: Type.Array(Type.Unknown()),
 });
 
 /** JSON with a line for each cluster, which diffs well. */
@@ -65,7 +65,10 @@ export function readSnapshot(document: YamlDocument): ClusterSnapshot[] {
     const message = `This kyma-gitops reads snapshots of ${API_VERSION} only. Upgrade it, or take the snapshot again.`;
     fail('newer-format', message, locate(origin, 'apiVersion'));
   }
-  return validate(SnapshotDocument, document).clusters;
+  // One by one, so that a fault which all clusters share is found and told once.
+  return validate(SnapshotDocument, document).clusters.map((cluster, index) =>
+    validate(ClusterSnapshot, { value: cluster, origin: within(origin, 'clusters', index) }),
+  );
 }
 
 /** The newest report on each cluster, from any number of snapshots. */
@@ -77,7 +80,7 @@ export class Snapshots {
   private readonly maxAge: number;
 
   constructor(
-    { ownDocuments, unreadable, settings }: Pick<Source, 'ownDocuments' | 'unreadable'> & Partial<Source>,
+    { ownDocuments = [], unreadable = [], settings }: Partial<Source>,
     private readonly now: number,
   ) {
     for (const document of ownDocuments) {

@@ -28,7 +28,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
   const { clusters, selector, offline, save, now = new Date() } = options;
   const saved = save === undefined ? [] : readSnapshotFile(save);
   const { source, plans, errors, warnings } = await viewFleet(options);
-  const snapshots = new Snapshots(source ?? { ownDocuments: [], unreadable: [] }, now.getTime());
+  const snapshots = new Snapshots(source ?? {}, now.getTime());
   for (const report of saved) snapshots.add(report);
 
   const isPartial = clusters !== undefined || selector !== undefined;

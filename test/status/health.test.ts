@@ -5,7 +5,8 @@ import { clusterHealth, moduleHealth } from '../../src/status/health.js';
 import { reportsByCluster, toSighting } from '../../src/status/reports.js';
 import { status } from '../../src/status/status.js';
 import { tableRows } from '../../src/status/table.js';
-import { TestFleet } from '../support/fleet.js';
+import { tempDir } from '../support/cleanup.js';
+import { git, TestFleet } from '../support/fleet.js';
 import { snapshotOf } from '../rollout/snapshots.js';
 import { kymaStatus } from './kyma-status.js';
 
@@ -65,6 +66,17 @@ test('a removed module is shown until the cluster no longer lists it', async () 
   expect((await status(options)).clusters[0].modules).toMatchObject([{ wanted: 'removed', rendered: 'removed' }]);
   fleet.write('status.json', snapshotOf(fleet, ['dev'], { at: NOW, cluster: { modules: [] } }));
   expect((await status(options)).clusters[0].modules).toEqual([]);
+});
+
+test('what is rendered can come from the output branch', async () => {
+  const fleet = new TestFleet().module('keda', '1.0.0').cluster('dev', ['keda']);
+  const remote = tempDir();
+  git(remote, 'init', '--bare');
+  await fleet.deliver({ push: true, remote });
+  const options = { source: fleet.module('keda', '1.1.0').source, out: tempDir(), offline: true };
+  expect((await status(options)).warnings).toMatchObject([{ code: 'no-output' }]);
+  const { clusters } = await status({ ...options, base: 'rendered', remote });
+  expect(clusters[0].modules).toMatchObject([{ wanted: '1.1.0', rendered: fleet.entry('dev', 'keda').revision }]);
 });
 
 describe("a cluster's answer", () => {

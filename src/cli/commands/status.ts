@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { StatusOptions } from '../../status/status.js';
 import { clusterOption, examples, formatOption, nowOption, outOption, selectorOption } from '../options.js';
+import { addBaseOptions } from '../preview-options.js';
 import { count, print, printTable, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
 
 interface Options extends StatusOptions {
@@ -11,11 +12,12 @@ interface Options extends StatusOptions {
 }
 
 export function register(parent: Command): void {
-  parent
+  const command = parent
     .command('status')
     .description('Show what is wanted, rendered, applied and healthy in each cluster')
     .option('--source <dir>', 'the folder with kyma-gitops.yaml (default: this one, if it has it)')
-    .addOption(outOption())
+    .addOption(outOption());
+  addBaseOptions(command)
     .option('--kubeconfig <file>', 'in place of KUBECONFIG')
     .option('--context <name>', 'ask only this context; may be repeated', (name, all: string[] = []) => [...all, name])
     .addOption(clusterOption())
