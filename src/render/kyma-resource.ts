@@ -5,7 +5,7 @@ import { CLUSTER_KEY, EXPECT_ANNOTATION, KYMA_API_VERSION, KYMA_NAMESPACE } from
 import type { KubeObject, Labels } from '../record/object.js';
 import { guard } from './stamp.js';
 
-/** Every default is written out, so that the spec has the same digest once an API server has stored it. */
+/** Defaults are written out: the digest then survives storage, and the engine owns and reverts every field. */
 export function specInCluster({ channel, modules = [], skipMaintenanceWindows }: Cluster): KymaSpec {
   return {
     channel,
@@ -15,7 +15,7 @@ export function specInCluster({ channel, modules = [], skipMaintenanceWindows }:
       managed,
       customResourcePolicy: policy,
     })),
-    ...(skipMaintenanceWindows && { skipMaintenanceWindows }),
+    skipMaintenanceWindows,
   };
 }
 
