@@ -1,0 +1,2 @@
+const { writeFileSync } = process.getBuiltinModule('node:fs');
+process.on('exit', () => writeFileSync(process.env.PEAK_FILE, String(process.resourceUsage().maxRSS)));
