@@ -257,6 +257,19 @@ test('rendering one cluster gives the bytes of a full render, also where revisio
   expect(outcomes).toEqual(['1.1.0 1.0.0 1.0.0', '1.1.0 1.0.0 1.0.0', '1.1.0 1.1.0 1.0.0', '1.1.0 1.1.0 1.1.0']);
 });
 
+test("other clusters' revisions are built only for a change that waits for them", async () => {
+  const mirrors = [{ from: 'registry.example.com', to: 'mirror.example.com', selector: tier('dev') }];
+  const fleet = await canaryRendered({ settings: { mirrors } });
+  const buildsForProd = async () => {
+    const tasks = [];
+    await fleet.renderAt('10:10', { clusters: ['prod'], progress: (task) => tasks.push(task) });
+    return tasks.filter((task) => task === 'Building module revisions').length;
+  };
+  expect(await buildsForProd()).toBe(2);
+  fleet.channels('keda', { regular: '1.0.0' });
+  expect(await buildsForProd()).toBe(1);
+});
+
 describe('an override', () => {
   const override = { module: 'keda', version: '1.1.0', reason: 'CVE-2027-0001', expires: at('12:00') };
 
