@@ -29,7 +29,7 @@ export function validate<T extends TSchema>(schema: T, { value, origin, duplicat
   const check = validators.get(schema) ?? ajv.compile(schema);
   validators.set(schema, check);
   if (check(value)) return value;
-  const errors = check.errors ?? [];
+  const errors = check.errors?.slice(0, MOST_PROBLEMS * 10) ?? [];
   const worthTelling = errors.filter((error) => !isEcho(error, errors)).slice(0, MOST_PROBLEMS);
   throw new ProblemError(...worthTelling.map((error) => toProblem(error, origin)));
 }

@@ -114,7 +114,7 @@ export function pauseForUpgrade(
   { source, cluster }: Pick<InstallContext, 'source' | 'cluster'>,
 ): Decision {
   const { next, previous, reasons } = decision;
-  const module = source.catalog.get(next.name);
+  const module = (cluster.catalog ?? source.catalog).get(next.name);
   const paused = [...reasons, why];
   const stay = { ...decision, next: { ...next, revision: previous?.revision }, reasons: paused };
   if (!module || module.problems.length > 0) return stay;
