@@ -1,7 +1,7 @@
 import type { Edit } from '../edit/edit.js';
 import type { CatalogModule } from '../model/catalog.js';
-import { sameVersion } from '../model/version.js';
-import { fail } from '../problem/problem.js';
+import { compareVersions, sameVersion } from '../model/version.js';
+import { fail, type Problem } from '../problem/problem.js';
 import { locate, within } from '../yaml/origin.js';
 import type { ModuleConfig } from './module-config.js';
 import { type NewFile, releaseMetaFile } from './template-files.js';
@@ -37,4 +37,23 @@ export function assignChannels(
     return sameVersion(assignment.version, version) ? [] : [{ action: 'set', at: assignment.origin, value: version }];
   });
   return { files: [], edits };
+}
+
+/** What the assignment does to clusters that its author may not expect. */
+export function assignmentWarnings(
+  { module, version }: ModuleConfig,
+  channels: readonly string[],
+  existing: CatalogModule | undefined,
+): Problem[] {
+  if (!existing) return [];
+  if (channels.length > 0 && !existing.release && existing.channels.size === 0) {
+    const message = `${module} had no channels, so every cluster got its highest version. Clusters that follow another channel than ${channels.join(' or ')} now find none. Give those channels a version too.`;
+    return [{ code: 'first-channel', message }];
+  }
+  return channels.flatMap((channel) => {
+    const before = existing.channels.get(channel)?.version;
+    if (!before || compareVersions(before, version) <= 0) return [];
+    const message = `The ${channel} channel goes back from ${before} to ${version}. Its clusters stay where they are until they allow the downgrade.`;
+    return { code: 'channel-downgrade', message };
+  });
 }

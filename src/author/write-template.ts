@@ -13,9 +13,9 @@ import { writeAtomically } from '../tool/write-atomically.js';
 import { decodeText } from '../yaml/decode.js';
 import { locate } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';
-import { assignChannels } from './assign-channels.js';
+import { assignChannels, assignmentWarnings } from './assign-channels.js';
 import { signedComponent } from './sign-component.js';
-import { sourceAround } from './surroundings.js';
+import { sourceAround } from './enclosing-fleet.js';
 import type { ModuleConfig } from './module-config.js';
 import { foreseenProblems, readModule } from './module.js';
 import { componentOf, type NewFile, templateFileName, templateFiles, upstreamWarnings } from './template-files.js';
@@ -89,6 +89,7 @@ export async function writeTemplate(configFile: string, options: TemplateOptions
       ...config.warnings,
       ...manifest.warnings,
       ...upstreamWarnings(config),
+      ...assignmentWarnings(config, channels, existing),
       ...foreseenProblems(authored, source.settings),
     ],
   };

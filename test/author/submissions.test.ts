@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { REPORTS } from '../../src/author/verify/report.js';
@@ -73,6 +73,12 @@ describe('what is verified', () => {
     fleet.commit().remove('modules/old').module('old', '2.0.0', { channel: 'fast' });
     fleet.channels('all', undefined, { mandatory: { version: '2.0.0' } });
     expect(await submitted(fleet)).toEqual(['all 2.0.0 from 1.0.0', 'old 2.0.0 from 1.0.0']);
+  });
+
+  test('a template in a folder that is named like the output', async () => {
+    const fleet = released().module('hidden', '1.0.0');
+    renameSync(join(fleet.source, 'modules/hidden'), join(fleet.source, 'out'));
+    expect((await fleet.cli('module', 'verify', '--base=main', '--list-modules')).stdout).toBe('hidden\n');
   });
 
   test('not what was merged since the branch began', async () => {

@@ -142,6 +142,15 @@ test('it warns of a misspelt field, a moving tag, and a version that upstream wo
   expect(warnings[0].message).toContain('Did you mean "defaultCR"?');
 });
 
+test('it warns where clusters lose their version, or a channel goes back', async () => {
+  const to = tempDir();
+  const warningsOf = async (version, channels) =>
+    (await writeTemplate(greeter(version), { to, channels })).warnings.map(({ code }) => code);
+  expect(await warningsOf('1.0.0', [])).toEqual([]);
+  expect(await warningsOf('1.1.0', ['fast'])).toEqual(['first-channel']);
+  expect(await warningsOf('1.0.0', ['fast', 'regular'])).toEqual(['channel-downgrade']);
+});
+
 describe('the OCM component', () => {
   let archive, keys, fleet, digest;
   beforeAll(async () => {

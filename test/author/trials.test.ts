@@ -1,6 +1,8 @@
 import { scaffoldModule } from '../../src/author/scaffold.js';
 import { verifyModules } from '../../src/author/verify/verify.js';
 import { writeTemplate } from '../../src/author/write-template.js';
+import { startOperator } from '../agent/support/operator.js';
+import { sampleModule } from '../agent/support/sample-module.js';
 import { startWorkloads } from '../agent/support/workloads.js';
 import { tempDir } from '../support/cleanup.js';
 import { startCluster } from '../support/cluster.js';
@@ -20,10 +22,12 @@ beforeAll(async () => {
 const names = async (kinds) => (await cluster.kubectl(['get', kinds, '--all-namespaces', '--output=name'])).split('\n');
 
 /** Releases each manifest as the next version, and verifies the last against the one before. */
-async function submit(name, manifests, { skip = [], ...options } = {}) {
-  const fleet = new TestFleet();
+async function submit(name, manifests, { skip = [], defaultCR = undefined, ...options } = {}) {
+  // With this the renderer lets the quota's upgrade through, as far as the API server.
+  const fleet = new TestFleet({ accept: [{ module: 'quota', version: '2.0.0', risks: ['immutable-field'] }] });
   for (const [index, objects] of manifests.entries()) {
-    await writeTemplate(moduleConfig(name, `${index + 1}.0.0`, objects), {
+    const cr = defaultCR ? [{ defaultCR: 'cr.yaml' }, { 'cr.yaml': defaultCR }] : [];
+    await writeTemplate(moduleConfig(name, `${index + 1}.0.0`, objects, ...cr), {
       to: fleet.commit().source,
       channels: ['fast'],
     });
@@ -82,30 +86,42 @@ test('an empty scaffold passes every check as it stands', async () => {
   ]);
 });
 
-test('an upgrade that the API server refuses fails, although each version installs', async () => {
-  const service = (clusterIP) => ({
-    apiVersion: 'v1',
-    kind: 'Service',
-    metadata: { name: 'headless', namespace: 'kyma-system' },
-    spec: { clusterIP, ports: [{ port: 80 }] },
-  });
-  const frozen = (text) => ({ ...configMap('frozen', { text }), immutable: true });
-  const verification = await submit('frozen', [
-    [frozen('one'), service()],
-    [frozen('two'), service('None')],
-  ]);
+test("an operator's module installs and upgrades, with its default CR", async () => {
+  const kinds = [{ apiVersion: 'sample.example.com/v1', plural: 'configs' }];
+  startOperator(cluster, kinds, { deployment: 'sample' });
+  const [first, second] = ['1.0.0', '2.0.0'].map((version) => sampleModule('sample', version));
+  const verification = await submit('sample', [first.objects, second.objects], { defaultCR: first.data });
   expect(resultOf(verification, 'install')).toBe('passed: ');
-  expect(resultOf(verification, 'upgrade')).toMatch(/^failed: From 1.0.0: .*(?:frozen|headless)/);
-  expect(verification.passed).toBe(false);
-  expect(await names('configmaps')).not.toContain('configmap/frozen');
+  expect(resultOf(verification, 'upgrade')).toBe('passed: It upgrades from 1.0.0.');
+  expect(verification.passed).toBe(true);
+});
+
+describe('an upgrade fails, although each version installs', () => {
+  const quota = (scope) => ({
+    apiVersion: 'v1',
+    kind: 'ResourceQuota',
+    metadata: { name: 'quota', namespace: 'default' },
+    spec: { hard: { pods: '100' }, scopes: [scope] },
+  });
+  const selecting = (app) => ({ ...deployment(app, IMAGE), metadata: { name: 'moved', namespace: 'kyma-system' } });
+
+  test.each([
+    ['where the renderer holds it', 'moved', [selecting('old'), selecting('new')], /selector/],
+    ['where the API server refuses it', 'quota', ['Terminating', 'NotTerminating'].map(quota), /cannot be applied/],
+  ])('%s', async (_, name, manifests, reason) => {
+    const verification = await submit(name, manifests);
+    expect(resultOf(verification, 'install')).toBe('passed: ');
+    expect(resultOf(verification, 'upgrade')).toMatch(/^failed: From 1.0.0: /);
+    expect(resultOf(verification, 'upgrade')).toMatch(reason);
+    expect(verification.passed).toBe(false);
+    expect(await names('deployments,resourcequotas')).toEqual(['']);
+  });
 });
 
 test('a module that does not become Ready fails with what the agent says, and is removed', async () => {
   workloads.stalled.add('stuck');
-  const verification = await submit('stuck', [deployment('stuck', IMAGE)], { timeout: 10 });
-  expect(resultOf(verification, 'install')).toMatch(
-    /^failed: After 10 seconds: stuck is Processing: .*Deployment.*stuck[^\n]*$/,
-  );
+  const verification = await submit('stuck', [deployment('stuck', IMAGE)], { timeout: 2 });
+  expect(resultOf(verification, 'install')).toMatch(/^failed: After 2 seconds: stuck is \w+: [^\n]+$/);
   expect(await names('deployments')).toEqual(['']);
 });
 

@@ -12,7 +12,6 @@ import { prepareSigners, type Signer } from './signers.js';
 import type { Submission } from './submissions.js';
 import type { TrialCluster } from './trial-cluster.js';
 import { TrialFleet } from './trial-fleet.js';
-import { runTrial } from './trial.js';
 import { checkVulnerabilities } from './vulnerabilities.js';
 
 const PARALLEL_IMAGES = 4;
@@ -119,9 +118,9 @@ export class Checks {
   private async trial(release: Release, before?: Release): Promise<Verdict> {
     const { context, kubeconfig, timeout = DEFAULT_TIMEOUT_SECONDS, onProgress } = this.options;
     if (!context) return notRun('No cluster is named. Name a throwaway one with --context.');
-    this.cluster ??= import('./trial-cluster.js').then(({ TrialCluster }) =>
-      TrialCluster.open({ context, kubeconfig, onWait: (message) => onProgress?.(`  ${message}`) }),
-    );
+    const { TrialCluster } = await import('./trial-cluster.js');
+    const { runTrial } = await import('./trial.js');
+    this.cluster ??= TrialCluster.open({ context, kubeconfig, onWait: (message) => onProgress?.(`  ${message}`) });
     return runTrial(await this.cluster, timeout, release, before);
   }
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { SETTINGS_FILE } from '../../model/settings/settings.js';
 import type { Source } from '../../model/source.js';
 import { readCertificates } from '../../ocm/signing/pem.js';
-import { fail } from '../../problem/problem.js';
+import { fail, type Position } from '../../problem/problem.js';
 import { readText, resolveLink, startOf } from '../../source/tree.js';
 import { locate, type Path } from '../../yaml/origin.js';
 import type { SourceText } from '../../yaml/syntax.js';
@@ -16,7 +16,7 @@ export type Signer = string[];
 export function prepareSigners({ tree, settings }: Source, scratch: string): Signer[] {
   const { keys = [], authorities = [] } = settings.verify ?? {};
   const read = (link: string, ...path: Path): SourceText => {
-    const position = () => locate(settings.origin, 'verify', ...path);
+    const position = (): Position => locate(settings.origin, 'verify', ...path);
     const file = resolveLink(tree, SETTINGS_FILE, link, position);
     return (
       readText(tree, file) ?? fail('no-file', `There is no file ${file}. Add it, or correct the path.`, position())

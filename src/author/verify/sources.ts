@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { loadSource, openSource } from '../../fleet/source-checkout.js';
+import { openSource } from '../../fleet/source-checkout.js';
 import { Repository } from '../../git/repository.js';
 import { treeOf } from '../../manifest/folder.js';
 import { SETTINGS_FILE } from '../../model/settings/settings.js';
@@ -9,7 +9,7 @@ import { fail, problemsOf } from '../../problem/problem.js';
 import { canonicalJson } from '../../record/digest.js';
 import { CONFIG_FILE } from '../module-config.js';
 import { readModule } from '../module.js';
-import { readAsFleet } from '../surroundings.js';
+import { readAsFleet } from '../enclosing-fleet.js';
 import { componentOf, templateFiles } from '../template-files.js';
 
 export interface SourcesOptions {
@@ -26,7 +26,12 @@ export async function openSources({ source = '.', base }: SourcesOptions): Promi
     if (base !== undefined) fail('no-settings', `${source} is a module's folder. Leave out --base, or name a fleet.`);
     return { source: await fleetOfModule(config) };
   }
-  return { source: await loadSource({ source }), base: base === undefined ? undefined : await loadBase(source, base) };
+  return { source: await readFleet(source), base: base === undefined ? undefined : await loadBase(source, base) };
+}
+
+// No folder is left out as output, or a template could hide in it. Real output is known by its lock.
+async function readFleet(source: string, ref?: string): Promise<Source> {
+  return readSource((await openSource({ source, ref })).tree);
 }
 
 async function fleetOfModule(config: string): Promise<Source> {
@@ -43,8 +48,7 @@ async function loadBase(source: string, base: string): Promise<Source | undefine
   // What others have merged since the branch began is not part of this change. A shallow clone cannot tell.
   const ref = (await repository.run(['merge-base', tip, 'HEAD'], { expected: [1] })) || tip;
   try {
-    const { tree, skip } = await openSource({ source, ref });
-    return readSource(tree, { skip });
+    return await readFleet(source, ref);
   } catch (error) {
     problemsOf(error);
     return undefined;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runAgent } from '../../agent/run.js';
-import { KubeClient, type LiveObject } from '../../kube/client.js';
+import { KubeClient } from '../../kube/client.js';
 import { hasStatus, KubeError } from '../../kube/error.js';
 import type { KubeconfigChoice } from '../../kube/kubeconfig.js';
 import { isCrd } from '../../manifest/kinds.js';
@@ -8,10 +8,12 @@ import { fail, messageOf } from '../../problem/problem.js';
 import { AGENT_USER, MODULE_ANNOTATION } from '../../record/control.js';
 import { KYMA_API_VERSION, KYMA_GROUP, KYMA_NAMESPACE } from '../../record/names.js';
 import { describeObject, type KubeObject } from '../../record/object.js';
-import { type ModuleReport, readKymaStatus } from '../../record/status.js';
+import { type KymaReport, readKymaStatus } from '../../record/status.js';
 import { FIELD_MANAGER, isAgentDeployment, requireThrowaway } from './throwaway.js';
 import type { Step } from './trial-fleet.js';
 
+/** The least time for the steps around a module's own start: a short --timeout is not meant for those. */
+export const HOUSEKEEPING_SECONDS = 60;
 const POLL_MILLISECONDS = 250;
 const KYMA = {
   apiVersion: KYMA_API_VERSION,
@@ -67,15 +69,24 @@ export class TrialCluster {
     // The record goes first, so that the agent can also remove a module that was applied in part.
     const isControl = ({ metadata }: KubeObject): boolean => metadata.annotations?.[MODULE_ANNOTATION] !== undefined;
     await this.apply([...kyma, ...module.filter(isControl), ...module.filter((one) => !isControl(one))], seconds);
-    const isReached = (report?: ModuleReport): boolean =>
-      expected.revision ? report?.state === 'Ready' && report.revision === expected.revision : !report;
+    await this.until(Math.max(seconds, HOUSEKEEPING_SECONDS), async () =>
+      (await this.status())?.current ? undefined : 'The agent has not reported yet.',
+    );
     await this.until(seconds, async () => {
-      if (this.agentFault) fail('agent-failed', `The agent stopped: ${this.agentFault}`);
-      const { current, modules } = readKymaStatus((await this.client.get(KYMA)) ?? (kyma[0] as LiveObject));
-      const report = modules.find(({ name }) => name === expected.name);
-      if (!current) return 'The agent has not reported yet.';
-      return isReached(report) ? undefined : `${expected.name} is ${report?.state}: ${report?.message}`;
+      const status = await this.status();
+      if (!status?.current) return 'The Kyma CR was changed by someone else.';
+      const report = status.modules.find(({ name }) => name === expected.name);
+      const isReached = expected.revision
+        ? report?.state === 'Ready' && report.revision === expected.revision
+        : !report;
+      return isReached ? undefined : `${expected.name} is ${report?.state}: ${report?.message}`;
     });
+  }
+
+  private async status(): Promise<KymaReport | undefined> {
+    if (this.agentFault) fail('agent-failed', `The agent stopped: ${this.agentFault}`);
+    const kyma = await this.client.get(KYMA);
+    return kyma && readKymaStatus(kyma);
   }
 
   /** Gives up once the `obstacle` has lasted for that long. */

@@ -3,12 +3,10 @@ import { isVolume, type ModuleRecord, type ObjectAddress } from '../../record/re
 import type { Release } from './release.js';
 import { detailsOf, failed, notRun, passed, type Verdict } from './result.js';
 import { requireAbsent } from './throwaway.js';
-import type { TrialCluster } from './trial-cluster.js';
+import { HOUSEKEEPING_SECONDS, type TrialCluster } from './trial-cluster.js';
 import { type Step, TrialFleet } from './trial-fleet.js';
 
 const CLAIMS = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', plural: 'persistentvolumeclaims' };
-// A short --timeout is meant for the module, not for the steps around it.
-const LEAST_HOUSEKEEPING_SECONDS = 60;
 
 /** Installs a release, on top of its predecessor if one is given, and then removes it again. */
 export function runTrial(cluster: TrialCluster, seconds: number, release: Release, before?: Release): Promise<Verdict> {
@@ -24,7 +22,7 @@ class Trial {
     private readonly fleet: TrialFleet,
     private readonly seconds: number,
   ) {
-    this.housekeepingSeconds = Math.max(seconds, LEAST_HOUSEKEEPING_SECONDS);
+    this.housekeepingSeconds = Math.max(seconds, HOUSEKEEPING_SECONDS);
   }
 
   async run(release: Release, before?: Release): Promise<Verdict> {
