@@ -38,7 +38,10 @@ function* sitesUnder(parent: Fields, key: string, name: string, holdsSettings: b
   } else if (Array.isArray(value)) {
     for (const index of Object.keys(value)) yield* sitesUnder(value as unknown as Fields, index, name, holdsSettings);
   } else if (isRecord(value) && key !== 'metadata') {
-    if (holdsSettings && /image$/i.test(name) && isSplitImage(value)) return yield* splitImage(value);
+    if (holdsSettings && /image$/i.test(name) && isSplitImage(value)) {
+      yield* splitImage(value);
+      return;
+    }
     const isPod = CONTAINER_LISTS.some((list) => records(value[list]).length > 0);
     if (isPod) yield* podSites(value);
     for (const child of Object.keys(value)) {

@@ -1,9 +1,11 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempDir } from '../support/cleanup.js';
-import { deployment, TestFleet } from '../support/fleet.js';
+import { eventually } from '../support/eventually.js';
+import { CLI, deployment, TestFleet } from '../support/fleet.js';
 import { describeWith } from '../support/optional.js';
-import { run } from '../support/process.js';
+import { serveHttp } from '../support/ports.js';
+import { run, start } from '../support/process.js';
 import { startRegistry } from '../support/registry.js';
 import { withReferrersApi } from './proxy.js';
 import { imageDigest, imageOf, keyPair, ours, pushImage, refusal, writeFiles } from './support.js';
@@ -132,6 +134,20 @@ describe('between registries', () => {
     expect(stderr).toMatch(/nats:absent: There is no/);
     expect(stderr).toMatch(/keda:1: The blob \S+ is damaged/);
     await expect(imageDigest(`${to}/keda:1`)).rejects.toThrow('UNKNOWN');
+  });
+
+  test('an interrupted run leaves neither an archive nor temporary files', async () => {
+    const waiting = [];
+    const silent = new URL(await serveHttp((_, response) => waiting.push(response))).host;
+    const fleet = new TestFleet({ agent: { image: `${silent}/agent:1` } }).cluster('one', []);
+    await fleet.deliver();
+    const TMPDIR = tempDir();
+    const args = [CLI, 'ocm', 'mirror', '--out', fleet.out, '--to', join(TMPDIR, 'fleet.tar')];
+    const mirror = start(process.execPath, args, { env: { TMPDIR } });
+    await eventually(() => expect(waiting).not.toEqual([]));
+    expect(readdirSync(TMPDIR)).toHaveLength(1);
+    expect((await mirror.stop('SIGINT')).code).toBe(130);
+    expect(readdirSync(TMPDIR)).toEqual([]);
   });
 
   async function copiesReferrer(sourceHost, ...options) {

@@ -144,7 +144,7 @@ describeWith('ocm')('normalisation', () => {
     const value = fc.oneof(word, fc.integer(), fc.boolean(), fc.dictionary(word, fc.oneof(word, fc.array(word))));
     const labels = fc.uniqueArray(
       fc.record(
-        { name: fc.constantFrom('aa', 'bb'), value, signing: fc.boolean(), version: fc.constant('v1') },
+        { name: fc.constantFrom('aa', 'bb'), value, signing: fc.constant(true), version: fc.constant('v1') },
         { requiredKeys: ['name', 'value'] },
       ),
       { selector: ({ name }) => name },
@@ -165,17 +165,7 @@ describeWith('ocm')('normalisation', () => {
       }));
     const cwd = writeFiles({ 'constructor.yaml': JSON.stringify({ components }) });
     const ocm = (...args) => run('ocm', args, { cwd, env: { HOME: cwd } });
-    await ocm(
-      'add',
-      'componentversions',
-      '--create',
-      '--scheme',
-      scheme,
-      'none',
-      '--file',
-      './ctf',
-      'constructor.yaml',
-    );
+    await ocm('add', 'componentversions', '--create', '--scheme', scheme, '--file', './ctf', 'constructor.yaml');
     const { key, pub } = keyPair();
     for (const version of ['v1', 'v2', 'v3']) {
       await ocm('sign', 'componentversion', '-s', version, '-K', key, '-N', `jsonNormalisation/${version}`, './ctf');

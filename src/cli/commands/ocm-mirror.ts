@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { FleetMirrorOptions } from '../../fleet/mirror-fleet.js';
 import { clusterOption, examples, formatOption, outOption, selectorOption } from '../options.js';
@@ -37,6 +38,9 @@ export function register(parent: Command): void {
       if (from !== undefined && /^[-a-z0-9]+$/.test(from) && !existsSync(from)) {
         command.error(`error: there is no archive ${from}. For a cluster or a landscape, give --cluster ${from}`);
       }
+      // A signal alone would skip the removal of temporary folders, which may hold gigabytes.
+      for (const signal of ['SIGINT', 'SIGTERM'] as const)
+        process.once(signal, () => process.exit(128 + constants.signals[signal]));
       const { mirrorFleet } = await import('../../fleet/mirror-fleet.js');
       const result = await mirrorFleet({ ...options, from, clusters: cluster, progress: progressLines() });
       const { mirrored } = result;
