@@ -1,6 +1,6 @@
 // What `module enable`, `disable` and `unmanage` have in common.
 import { type Command, Option } from 'commander';
-import type { ModuleEditOptions, ModuleEditResult } from '../edit/modules.js';
+import type { ModuleEditOptions, ModuleEditResult } from '../edit/change-module.js';
 import { clusterOption, selectorOption, sourceOption } from './options.js';
 import { count, print, printable, progressLines, reportWarnings, tell } from './terminal.js';
 

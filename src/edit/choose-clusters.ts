@@ -18,7 +18,10 @@ export function chooseClusters(source: Source, selection: ClusterSelection): Cho
   const causes = missing.flatMap((name) => invalidClusters.get(name) ?? unreadable);
   if (causes.length > 0) throw new ProblemError(...new Set(causes));
 
-  const all = [...source.clusters.values()].map((cluster) => ({ name: cluster.name, cluster }));
+  // A landscape has no Kyma file, so a selector does not pick it.
+  const all = [...source.clusters.values()]
+    .filter(({ catalog }) => !catalog || selection.clusters)
+    .map((cluster) => ({ name: cluster.name, cluster }));
   const clusters = selectClusters(all, selection).map(({ cluster }) => cluster);
   if (clusters.length === 0) fail('empty-selection', 'The source has no valid Kyma. Add one for each cluster.');
   refuseSharedSpecs(source, clusters);

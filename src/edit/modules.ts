@@ -1,29 +1,17 @@
 // What `module enable`, `disable` and `unmanage` change in the source.
-import type { ClusterSelection } from '../fleet/decide.js';
-import { loadSource } from '../fleet/source-checkout.js';
 import type { CatalogModule } from '../model/catalog.js';
 import type { Cluster, ModuleEntry } from '../model/cluster.js';
-import { Channel, DnsLabel, Version } from '../model/schema.js';
+import { Channel, Version } from '../model/schema.js';
 import type { Source } from '../model/source.js';
-import { fail, type Problem, ProblemError, problemsOf } from '../problem/problem.js';
-import type { Progress } from '../problem/progress.js';
-import { nearest, suggest } from '../problem/suggest.js';
+import { fail, ProblemError } from '../problem/problem.js';
 import type { CustomResourcePolicy } from '../record/expectation.js';
 import { chooseVersion } from '../resolve/choose-version.js';
 import { closedGate } from '../resolve/gates.js';
-import { locate, type Path, within } from '../yaml/origin.js';
-import { chooseClusters } from './choose-clusters.js';
-import { editFiles } from './edit-files.js';
-import type { Edit } from './edit.js';
-import { type ApprovalOptions, approveRemoval, withdrawApprovals } from './removals.js';
-
-const MOST_PROBLEMS = 10;
-
-export interface ModuleEditOptions extends ClusterSelection {
-  /** The folder with `kyma-gitops.yaml`. Default: the current one. */
-  source?: string;
-  progress?: Progress;
-}
+import { pinnedBySettings } from '../resolve/pins.js';
+import { locate, within } from '../yaml/origin.js';
+import { changeModule, type EntryEdit, type ModuleEditOptions, type ModuleEditResult } from './change-module.js';
+import { refuseUnknown, requireForm } from './change-module.js';
+import { type ApprovalOptions, approveRemoval } from './removals.js';
 
 export interface EnableOptions extends ModuleEditOptions {
   channel?: string;
@@ -33,29 +21,6 @@ export interface EnableOptions extends ModuleEditOptions {
   listed?: boolean;
   /** Delete pins. This adds no entry, and leaves an unmanaged one unmanaged. */
   unpin?: boolean;
-}
-
-export interface ModuleEditResult {
-  /** The clusters that were chosen, and those among them whose spec changed. */
-  chosen: string[];
-  changed: string[];
-  files: string[];
-  warnings: Problem[];
-}
-
-/** An edit below a cluster's `spec.modules`. */
-type EntryEdit = { path: Path } & ({ action: 'remove' } | { action: 'set' | 'append'; value: unknown });
-
-interface Listing {
-  cluster: Cluster;
-  entry?: ModuleEntry;
-  index: number;
-  warn: (problem: Problem) => void;
-}
-
-interface ModuleChange {
-  inSpec: (listing: Listing) => EntryEdit[];
-  inSettings?: Edit;
 }
 
 /** Lists the module, or manages it again. Fields that no option names stay as they are. */
@@ -78,7 +43,7 @@ export function enableModule(name: string, options: EnableOptions): Promise<Modu
 
         const origin = entry?.origin ?? within(cluster.origin, 'spec', 'modules');
         const wanted = { channel: channel ?? entry?.channel, version: unpin ? undefined : (version ?? entry?.version) };
-        requireInstallable(module, cluster, { name, managed: true, policy: 'Ignore', origin, ...wanted });
+        requireInstallable(source, module, cluster, { name, managed: true, policy: 'Ignore', origin, ...wanted });
         if (!entry) return [{ action: 'append', path: [], value: { name, ...Object.fromEntries(fields) } }];
         if (channel && wanted.version) {
           const message = `${cluster.name} stays pinned to ${wanted.version}. Add --unpin to follow the channel.`;
@@ -126,68 +91,10 @@ export function unmanageModule(name: string, options: ModuleEditOptions): Promis
   }));
 }
 
-async function changeModule(
-  name: string,
-  options: ModuleEditOptions,
-  changeFor: (source: Source, clusters: Cluster[]) => ModuleChange,
-): Promise<ModuleEditResult> {
-  requireForm('module', name, DnsLabel);
-  const source = await loadSource({ source: options.source, progress: options.progress });
-  const { clusters, warnings } = chooseClusters(source, options);
-  const { inSpec, inSettings } = changeFor(source, clusters);
-  warnings.push(...doubtsAbout(name, source, clusters));
-
-  const problems: Problem[] = [];
-  const changed: string[] = [];
-  const concerned: Cluster[] = [];
-  const specEdits = clusters.flatMap((cluster) => {
-    if (problems.length >= MOST_PROBLEMS) return [];
-    try {
-      const index = cluster.modules?.findIndex((entry) => entry.name === name) ?? -1;
-      const entry = cluster.modules?.[index];
-      const edits = inSpec({ cluster, entry, index, warn: (problem) => warnings.push(problem) });
-      if (edits.length > 0) changed.push(cluster.name);
-      if (entry || edits.length > 0 || inSettings) concerned.push(cluster);
-      return [cluster.origin, ...(cluster.copies ?? [])].flatMap((origin) =>
-        edits.map(({ path, ...edit }) => ({ ...edit, at: within(origin, 'spec', 'modules', ...path) })),
-      );
-    } catch (error) {
-      problems.push(...problemsOf(error));
-      return [];
-    }
-  });
-  if (problems.length > 0) throw new ProblemError(...problems);
-
-  // An earlier approval must not outlive this decision: it may allow volumes to be deleted.
-  const settingsEdits = withdrawApprovals(source.settings, name, concerned).concat(inSettings ?? []);
-  const files = editFiles(options.source ?? '.', settingsEdits.concat(specEdits), options.progress);
-  return { chosen: clusters.map((cluster) => cluster.name), changed, files, warnings };
-}
-
-/** A module may still be installed after its templates and entries are gone, so only a likely typo is refused. */
-function doubtsAbout(name: string, source: Source, clusters: Cluster[]): Problem[] {
-  if (source.catalog.has(name) || clusters.some(({ modules }) => modules?.some((entry) => entry.name === name))) {
-    return [];
-  }
-  if (nearest(name, source.catalog.keys())) refuseUnknown(name, source);
-  return [{ code: 'unknown-module', message: `No template and no chosen spec names "${name}". Check the name.` }];
-}
-
-function refuseUnknown(name: string, { catalog, unreadable }: Source): never {
-  const message = `No ModuleTemplate is for a module "${name}". ${suggest(name, catalog.keys())}`;
-  throw new ProblemError(...unreadable, { code: 'unknown-module', message });
-}
-
-function requireForm(what: string, text: string, { pattern, patternHint, minLength, maxLength }: typeof Channel): void {
-  const fits = text.length >= (minLength ?? 0) && text.length <= (maxLength ?? Infinity);
-  if (fits && new RegExp(String(pattern)).test(text)) return;
-  const length = `${minLength ?? 1} to ${maxLength} characters`;
-  fail('invalid-name', `${JSON.stringify(text)} cannot name a ${what}. Use ${length}: ${String(patternHint)}.`);
-}
-
 // The next render would otherwise fail for this cluster.
-function requireInstallable(module: CatalogModule, cluster: Cluster, entry: ModuleEntry): void {
-  const { template, chosenBy } = chooseVersion(module, cluster, entry);
+function requireInstallable(source: Source, module: CatalogModule, cluster: Cluster, entry: ModuleEntry): void {
+  const context = { source, cluster, isNew: false, channelModules: new Set<string>() };
+  const { template, chosenBy } = pinnedBySettings(module, entry, context) ?? chooseVersion(module, cluster, entry);
   const gate = chosenBy !== 'mandate' && closedGate(module, template, cluster);
   if (gate) fail('closed-gate', gate.text, locate(entry.origin));
 }

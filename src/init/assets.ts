@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import { fail } from '../problem/problem.js';
 
 const FOLDER = new URL('../../assets/init/', import.meta.url);
@@ -19,12 +20,8 @@ export type Asset = (name: string) => string;
 
 /** The values go into YAML and shell commands, so only those that mean nothing to either are taken. */
 export function assetsWith({ branch, outputBranch, source, schemas, owners }: AssetValues): Asset {
-  const require = (text: string, pattern: RegExp, what: string): void => {
-    if (!pattern.test(text)) fail('invalid-option', `${JSON.stringify(text)} cannot be ${what}.`);
-  };
-  require(branch, BRANCH, 'the branch. Give --branch a name of letters, digits, dashes, dots and slashes');
-  require(source, PATH, 'the source folder. Give --source a path inside the repository, without spaces');
-  for (const owner of owners) require(owner, OWNER, 'an owner. Write @user, @org/team or an email address');
+  requireMatch(branch, BRANCH, 'the branch. Give --branch a name of letters, digits, dashes, dots and slashes');
+  for (const owner of owners) requireMatch(owner, OWNER, 'an owner. Write @user, @org/team or an email address');
   if (branch === outputBranch) {
     fail('invalid-option', `The branch ${branch} is for the output. Name the source's branch with --branch.`);
   }
@@ -39,4 +36,15 @@ export function assetsWith({ branch, outputBranch, source, schemas, owners }: As
     readFileSync(new URL(name, FOLDER), 'utf8')
       .replaceAll('\r\n', '\n')
       .replace(/__([A-Z_]+?)__/g, (slot, key: string) => slots[key] ?? slot);
+}
+
+/** The fleet's folder as the jobs name it. */
+export function sourcePath(typed: string): string {
+  const path = posix.join(typed).replace(/\/$/, '');
+  requireMatch(path, PATH, 'the source folder. Give --source a path inside the repository, without spaces');
+  return path;
+}
+
+function requireMatch(text: string, pattern: RegExp, what: string): void {
+  if (!pattern.test(text)) fail('invalid-option', `${JSON.stringify(text)} cannot be ${what}.`);
 }

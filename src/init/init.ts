@@ -6,7 +6,7 @@ import { SETTINGS_FILE } from '../model/settings/settings.js';
 import { fail } from '../problem/problem.js';
 import { folderTree } from '../source/folder-tree.js';
 import { childPath, readText, type Tree } from '../source/tree.js';
-import { type Asset, assetsWith } from './assets.js';
+import { type Asset, assetsWith, sourcePath } from './assets.js';
 import { editorSchemas } from './editor-schemas.js';
 import { isOnGitLab } from './hosting.js';
 import { type NewFiles, writeNewFiles, type Written } from './new-files.js';
@@ -47,7 +47,7 @@ const EXAMPLE = {
 export async function init(folder: string, options: InitOptions = {}): Promise<InitResult> {
   if (existsSync(folder) && !statSync(folder).isDirectory()) fail('no-source', `${folder} is a file. Name a folder.`);
   const { example = true, fleetJobs = true, owners = [] } = options;
-  const source = posix.join(options.source ?? '.').replace(/\/$/, '');
+  const source = sourcePath(options.source ?? '.');
   const found = await surroundingsOf(folder, source);
   const tree = folderTree(folder);
 

@@ -80,6 +80,17 @@ test('a fleet that was imported is managed where it lists the module, and is unp
   expect(fleet.entry('b', 'keda')).toBeUndefined();
 });
 
+test('a landscape is left out of a selection, and refused by name', async () => {
+  const fleet = newFleet({ landscapes: [{ name: 'kcp', registry: 'registry.example.com/kcp', components: [] }] });
+  expect((await enableModule('nats', { source: fleet.source })).chosen).toEqual(['a', 'b', 'c']);
+  await expect(enableModule('nats', on(fleet, 'kcp'))).rejects.toThrow('kcp is a landscape');
+});
+
+test('a pin in the settings stands in for a channel that the module lacks', async () => {
+  const fleet = newFleet({ pins: [{ module: 'keda', version: '1.0.0' }] }).cluster('a', [], { channel: 'slow' });
+  expect((await enableModule('keda', on(fleet, 'a'))).changed).toEqual(['a']);
+});
+
 describe('approvals', () => {
   test('disable releases a held removal for the chosen clusters alone', async () => {
     const fleet = newFleet();

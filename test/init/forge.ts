@@ -6,7 +6,8 @@ import { tempDir } from '../support/cleanup.js';
 import { git, PROJECT } from '../support/fleet.js';
 import { startGitServer } from '../support/git-server.js';
 import { serveHttp } from '../support/ports.js';
-import { tryRun } from '../support/process.js';
+import { run, tryRun } from '../support/process.js';
+import { startRegistry } from '../support/registry.js';
 
 const TOKEN = 'job-token';
 const BOT = { user: { login: 'github-actions[bot]' }, author: { id: 1 } };
@@ -18,22 +19,36 @@ export interface JobOptions {
   /** The branch of the pull request, and its description. */
   request?: { branch: string; description?: string };
   now?: string;
-  env?: Record<string, string>;
   /** Shell scripts that stand in for more programs. */
   programs?: Record<string, string>;
 }
 
 /** A git server that wants a token, an API for comments, and a runner for the scripts of the jobs that `init` wrote. */
 export async function startForge(provider: 'github' | 'gitlab') {
+  const registry = await startRegistry();
+  const baseImage = `${registry.host}/base:1`;
+  const emptyLayer = join(tempDir(), 'layer.tar');
+  writeFileSync(emptyLayer, Buffer.alloc(1024));
+  await run('crane', ['append', '--oci-empty-base', '-f', emptyLayer, '-t', baseImage]);
   const user = provider === 'github' ? 'x-access-token' : 'gitlab-ci-token';
-  const { url, folder: bare } = await (await startGitServer({ credentials: `${user}:${TOKEN}` })).createRepository('fleet');
+  const { url, folder: bare } = await (
+    await startGitServer({ credentials: `${user}:${TOKEN}` })
+  ).createRepository('fleet');
   const server = new URL(url).origin;
   const comments = [];
   const api = await serveHttp((request, response) => answer(provider, comments, request, response));
 
-  async function runJob(name: string, { request, now, env, programs }: JobOptions = {}) {
+  async function runJob(name: string, { request, now, programs }: JobOptions = {}) {
     const [workspace, temp] = [tempDir(), tempDir()];
-    git(workspace, 'clone', '--quiet', '--single-branch', `--branch=${request?.branch ?? 'main'}`, `file://${bare}`, '.');
+    git(
+      workspace,
+      'clone',
+      '--quiet',
+      '--single-branch',
+      `--branch=${request?.branch ?? 'main'}`,
+      `file://${bare}`,
+      '.',
+    );
     git(workspace, 'remote', 'set-url', 'origin', url);
     mkdirSync(join(temp, 'bin'));
     for (const [program, script] of Object.entries({ ...DOWNLOADERS, ...programs })) {
@@ -44,9 +59,10 @@ export async function startForge(provider: 'github' | 'gitlab') {
       HOME: temp,
       TMPDIR: temp,
       GITLAB_CI: undefined,
+      KUBECONFIG: undefined,
       GIT_ALLOW_PROTOCOL: 'http',
       GIT_TERMINAL_PROMPT: '0',
-      ...env,
+      KYMA_GITOPS_BASE_IMAGE: baseImage,
     };
     const shell = (flags: string[], script: string, cwd: string, variables) => {
       const timed = now ? script.replace(/kyma-gitops (?:plan|render)(?= -)/g, `$& --now ${now}`) : script;
@@ -57,7 +73,16 @@ export async function startForge(provider: 'github' | 'gitlab') {
   }
 
   // Clusters often read over SSH, and the job must still get by with its token.
-  return { bare, sshUrl: 'git@127.0.0.1:fleet.git', comments, runJob };
+  return {
+    bare,
+    url,
+    user,
+    token: TOKEN,
+    agentImage: `${registry.host}/agent:1`,
+    sshUrl: 'git@127.0.0.1:fleet.git',
+    comments,
+    runJob,
+  };
 }
 
 const documentsIn = (folder: string) =>
