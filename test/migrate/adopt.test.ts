@@ -301,17 +301,35 @@ test('releases any other field manager that is named', async () => {
   expect((await world.getAll(objects)).flatMap(managersOf)).not.toContain('terraform');
 });
 
+test("a release is adopted by a module that links to the same chart, such as Helm's own sample", async () => {
+  const fleet = await fleetWith('sample');
+  const folder = join(fleet.source, 'modules/sample/chart');
+  await helm('create', folder);
+  await helm('install', 'sample', folder);
+  fleet.module('sample', '1.0.0', { resources: [{ name: 'rawManifest', link: 'chart' }] });
+  expect((await fleet.render()).errors).toEqual([]);
+  const objects = fleet.rendered.manifests('one');
+  const before = await world.getAll(objects);
+  expect(await adoptIn(fleet)).toMatchObject({ errors: [], warnings: [], modules: [{ objects: 3 }] });
+  expect((await world.getAll(objects)).map(essence)).toEqual(before.map(essence));
+});
+
+test('an object that the same engine applied for somebody else does not pass for adopted', async () => {
+  const objects = objectsOf('foreign', 2);
+  await world.apply(objects, ENGINES.flux);
+  await refused(await fleetWith('foreign'), objects, ['pods-restart', 'objects-change']);
+});
+
 test('Helm can no longer uninstall an adopted module, and can again once it is handed back', async () => {
   const objects = objectsOf('charted');
   const withExtra = chart('charted', [...objects, configMap('charted-extra')]);
   await helm('install', 'charted', withExtra);
   await helm('upgrade', 'charted', withExtra);
   const fleet = await fleetWith('charted');
-  const { warnings, modules } = await adoptIn(fleet);
+  expect(await refused(fleet, objects, ['objects-change'])).toContain('charted-extra: only the Helm release');
+  expect(await helm('list', '--short')).toContain('charted');
+  const { modules } = await adoptIn(fleet, { acceptChanges: true });
   expect(modules[0].from).toEqual(['helm', 'Helm release kyma-system/charted']);
-  expect(warnings).toMatchObject([
-    { code: 'left-by-helm', message: expect.stringContaining('ConfigMap kyma-system/charted-extra') },
-  ]);
   await expect(helm('uninstall', 'charted')).rejects.toThrow('not found');
   expect(await world.getAll(objects)).not.toContain(undefined);
 

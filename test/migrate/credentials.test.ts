@@ -62,6 +62,7 @@ test.each([
   { automountServiceAccountToken: false, tokenTTL: '1h', maxTokens: 5, password: '' },
   { image: `registry.example.com:5000/a:1.0@sha256:${'a'.repeat(64)}`, short: `a:1.0@sha256:${'a'.repeat(64)}` },
   { link: 'https://example.com:8443/a@b/c.yaml?ref=main', docs: 'https://example.com/#/user/README' },
+  { matchLabels: { 'example.com/has-token': 'true' }, contact: 'mailto:team@example.com' },
   { repository: 'git@example.com:team/a.git', other: 'ssh://git@example.com/a.git' },
 ])('%j is no credential', (value) => expect(clean(value)).toEqual(value));
 

@@ -1,10 +1,12 @@
 // What other installers and the engines do to a cluster, through its real API server.
 import { KubeClient } from '../../src/kube/client.js';
 import { ifNotFound } from '../../src/kube/error.js';
+import { readObjects } from '../../src/manifest/objects.js';
 import { applyRank } from '../../src/render/prepare.js';
 import { KymaCrd } from '../../src/render/kyma-crd.js';
 import { synthesize } from '../../src/render/constructs.js';
 import { onCleanUp } from '../support/cleanup.js';
+import { corpusFiles, readCorpus } from '../support/corpus.js';
 import { eventually } from '../support/eventually.js';
 import { configMap, deployment } from '../support/fleet.js';
 import { OP } from './objects.js';
@@ -14,6 +16,12 @@ export const ENGINES = { flux: 'kustomize-controller', argo: 'argocd-controller'
 
 export const managersOf = (object) =>
   (object.metadata.managedFields ?? []).filter(({ subresource }) => !subresource).map(({ manager }) => manager);
+
+export const objectsIn = (file) => readObjects({ file, text: readCorpus(file) }).map(({ object }) => object);
+export const lifecycleManagerCRDs = () =>
+  corpusFiles('crds')
+    .filter((file) => file.startsWith('crds/operator.'))
+    .flatMap(objectsIn);
 
 export function installersOn(cluster) {
   const client = new KubeClient({ kubeconfig: cluster.kubeconfig });

@@ -1,14 +1,13 @@
 import { isCrd } from '../../src/manifest/kinds.js';
-import { readObjects } from '../../src/manifest/objects.js';
 import { adopt } from '../../src/migrate/adopt/adopt.js';
 import { importFleet } from '../../src/migrate/import/import.js';
 import { isRecord } from '../../src/record/object.js';
 import { startCluster } from '../support/cluster.js';
-import { corpusFiles, readCorpus } from '../support/corpus.js';
+import { readCorpus } from '../support/corpus.js';
 import { TestFleet } from '../support/fleet.js';
 import { describeWith } from '../support/optional.js';
 import { serveHttp } from '../support/ports.js';
-import { APPLIER, ENGINES, essence, installersOn, managersOf } from './installers.js';
+import { APPLIER, ENGINES, essence, installersOn, lifecycleManagerCRDs, managersOf, objectsIn } from './installers.js';
 import { kyma, manifest, releaseMeta, template } from './objects.js';
 
 // Each module's installed version, and the one that its channel has moved on to.
@@ -23,7 +22,6 @@ const MODULES = {
   'template-operator': ['0.1.2', '1.0.3'],
 };
 
-const objectsIn = (file) => readObjects({ file, text: readCorpus(file) }).map(({ object }) => object);
 const folderOf = (name, version) => `modules/${name}/${name === 'nats' && version === '1.0.2' ? 'v1.0.2' : version}`;
 const shipped = (name, version) => objectsIn(`${folderOf(name, version)}/manifest.yaml`);
 const defaultCR = (name, version) => objectsIn(`${folderOf(name, version)}/default-cr.yaml`)[0];
@@ -50,11 +48,7 @@ describeWith('corpus')('upstream modules that lifecycle-manager installed', () =
     cluster = await startCluster();
     world = installersOn(cluster);
     klm = world.lifecycleManager;
-    await klm.start(
-      corpusFiles('crds')
-        .filter((file) => file.startsWith('crds/operator.'))
-        .flatMap(objectsIn),
-    );
+    await klm.start(lifecycleManagerCRDs());
     await cluster.kubectl(['create', 'namespace', 'kcp-system']);
     const releases = await serveHttp((request, response) => response.end(readCorpus(request.url)));
     for (const [name, [installed, next]] of Object.entries(MODULES)) {

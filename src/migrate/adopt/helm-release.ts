@@ -24,7 +24,12 @@ export interface HelmRelease extends ReleaseName {
   records: ObjectAddress[];
 }
 
-export function releaseOf({ metadata: { annotations = {} } }: KubeObject): ReleaseName | undefined {
+export interface FoundRelease extends HelmRelease {
+  /** Those of its last revision. */
+  objects: KubeObject[];
+}
+
+function releaseOf({ metadata: { annotations = {} } }: KubeObject): ReleaseName | undefined {
   const [name, namespace] = [annotations[HELM_RELEASE], annotations[HELM_NAMESPACE]];
   return name && namespace && /^[-.\w]+$/.test(name) ? { name, namespace } : undefined;
 }
@@ -33,11 +38,16 @@ export function describeRelease({ name, namespace }: ReleaseName): string {
   return `Helm release ${namespace}/${name}`;
 }
 
-/** The release as Helm sees it, and the objects of its last revision. Unset if Helm has no record of it. */
-export async function findRelease(
-  client: KubeClient,
-  release: ReleaseName,
-): Promise<(HelmRelease & { objects: KubeObject[] }) | undefined> {
+/** The releases that these objects belong to, as far as Helm still has a record of them. */
+export async function findReleases(client: KubeClient, objects: readonly KubeObject[]): Promise<FoundRelease[]> {
+  const names = new Map(
+    objects.flatMap((object) => releaseOf(object) ?? []).map((name) => [describeRelease(name), name]),
+  );
+  const releases = await Promise.all([...names.values()].map((name) => findRelease(client, name)));
+  return releases.filter((release) => release !== undefined);
+}
+
+async function findRelease(client: KubeClient, release: ReleaseName): Promise<FoundRelease | undefined> {
   const records = await recordsOf(client, `owner=helm,name=${release.name}`, release.namespace);
   const revisionOf = ({ live }: StoredRecord): number => Number(live.metadata.labels?.version);
   const last = records.sort((a, b) => revisionOf(a) - revisionOf(b)).at(-1)?.live;

@@ -1,13 +1,13 @@
 // The dry run: all that the adoption of one module would do, and all that speaks against it.
 import pLimit from 'p-limit';
 import type { KubeClient } from '../../kube/client.js';
-import { isNamespace } from '../../manifest/kinds.js';
+import { definedKinds, isNamespace } from '../../manifest/kinds.js';
 import { type Problem, problemsOf } from '../../problem/problem.js';
 import type { ModuleExpectation } from '../../record/expectation.js';
 import { describeObject, type KubeObject } from '../../record/object.js';
 import { describeOverlap, findOverlaps } from '../../record/overlap.js';
 import { type Ownership, ownershipsOf } from './fields.js';
-import { describeRelease, findRelease, type HelmRelease, releaseOf } from './helm-release.js';
+import { describeRelease, findReleases, type FoundRelease, type HelmRelease } from './helm-release.js';
 import { installersOf, isHeldByLifecycleManager } from './installers.js';
 import { checkModuleCR } from './module-cr.js';
 import { type Managers, rehearse, type Takeover } from './takeover.js';
@@ -58,18 +58,28 @@ export async function planModule(module: ModuleExpectation, context: PlanContext
   // Where lifecycle-manager runs, it keeps a Kyma CR in the cluster. That lists no mandatory module.
   const held = overlaps.length === 0 && foreignKymas.length > 0 && own.find(isHeldByLifecycleManager);
   if (held) {
-    const message = `lifecycle-manager still applies ${nameOf(held)}. If ${module.name} is mandatory, label the control plane's Kyma skip-reconciliation, and annotate the module's Manifest with operator.kyma-project.io/is-unmanaged=true.`;
+    const message = `lifecycle-manager still applies ${nameOf(held)}. If you have just unmanaged ${module.name}, wait. If it is mandatory, label the control plane's Kyma skip-reconciliation, and annotate the module's Manifest with operator.kyma-project.io/is-unmanaged=true.`;
     plan.errors.push({ code: 'overlap', message });
   }
   if (own.length === 0 && plan.errors.length === 0) {
     const message = `Context "${client.context}" has no object of ${module.name}. Check the context. A module that is not installed needs no adoption.`;
     return { ...plan, errors: [{ code: 'not-installed', message }] };
   }
-  judgeChanges(plan, context);
+  const releases = await findReleases(client, own);
+  judgeChanges(
+    plan,
+    releases.flatMap((release) => orphansOf(release, objects)),
+    context,
+  );
   plan.warnings.push(...sharedFieldWarnings(own, managers));
-  await planReleases(plan, client, own, objects);
   const { kept, warnings, errors } = await checkModuleCR(client, target.out, module);
-  return { ...plan, keptCR: kept, warnings: [...plan.warnings, ...warnings], errors: [...plan.errors, ...errors] };
+  return {
+    ...plan,
+    releases,
+    keptCR: kept,
+    warnings: [...plan.warnings, ...warnings],
+    errors: [...plan.errors, ...errors],
+  };
 }
 
 function refusal(object: KubeObject, error: unknown): Problem {
@@ -78,40 +88,25 @@ function refusal(object: KubeObject, error: unknown): Problem {
   return { ...problem, message: `The cluster refuses the dry run of ${nameOf(object)}: ${problem.message}` };
 }
 
-function judgeChanges({ module, takeovers, warnings, errors }: ModulePlan, acceptance: Acceptance): void {
+function judgeChanges(plan: ModulePlan, orphans: string[], { acceptRestart, acceptChanges }: Acceptance): void {
+  const { module, takeovers, warnings, errors } = plan;
   const lines = (restarts: boolean): string[] =>
     takeovers.flatMap(({ wanted, found, changes }) => {
       const texts = changes.filter((change) => change.restarts === restarts).map(({ text }) => text);
       if (!found && !restarts) texts.push('it is missing, and the engine would create it');
       return texts.map((text) => `${nameOf(wanted)}: ${text}`);
     });
-  const judge = (
-    code: string,
-    what: string,
-    found: string[],
-    isAccepted: boolean | undefined,
-    remedy: string,
-  ): void => {
-    if (found.length === 0) return;
+  const findings = [
+    ['pods-restart', 'change a pod template', lines(true), acceptRestart, '--accept-restart'],
+    ['objects-change', 'change its objects', [...lines(false), ...orphans], acceptChanges, '--accept-changes'],
+  ] as const;
+  for (const [code, what, found, isAccepted, flag] of findings) {
+    if (found.length === 0) continue;
     const message = `Adopting ${module.name} ${module.version} would ${what}:${listed(found)}`;
+    const remedy = `Make the source match the cluster, with a pin, a mirror or a patch, or pass ${flag}.`;
     if (isAccepted) warnings.push({ code, message });
     else errors.push({ code, message: `${message}\n${remedy}` });
-  };
-  const match = 'Make the source match the cluster, with a pin, a mirror or a patch';
-  judge(
-    'pods-restart',
-    'change a pod template',
-    lines(true),
-    acceptance.acceptRestart,
-    `${match}, or pass --accept-restart.`,
-  );
-  judge(
-    'objects-change',
-    'change its objects',
-    lines(false),
-    acceptance.acceptChanges,
-    `${match}, or pass --accept-changes.`,
-  );
+  }
 }
 
 /** Controllers and admins update objects. One that applies them is most likely an installer that we do not know. */
@@ -127,31 +122,20 @@ function sharedFieldWarnings(live: KubeObject[], { engine, others }: Managers): 
   }));
 }
 
-async function planReleases(
-  plan: ModulePlan,
-  client: KubeClient,
-  live: KubeObject[],
-  wanted: KubeObject[],
-): Promise<void> {
-  const names = new Map(live.flatMap((object) => releaseOf(object) ?? []).map((name) => [describeRelease(name), name]));
-  for (const [title, name] of names) {
-    const release = await findRelease(client, name);
-    if (!release) continue;
-    plan.releases.push(release);
-    const left = release.objects.filter(
-      ({ kind, metadata }) => !wanted.some((object) => object.kind === kind && object.metadata.name === metadata.name),
-    );
-    if (left.length === 0) continue;
-    const message = `${title} has objects that ${plan.module.name} lacks. They stay, and nothing will update them:${listed(left.map(nameOf))}`;
-    plan.warnings.push({ code: 'left-by-helm', message });
-  }
+/** What the module lacks of a release. Objects of the module's own kinds are the admin's anyway. */
+function orphansOf(release: FoundRelease, wanted: KubeObject[]): string[] {
+  const ownKinds = new Set(definedKinds(wanted).map(({ kind }) => kind));
+  const names = new Set(wanted.map(({ kind, metadata }) => `${kind} ${metadata.name}`));
+  return release.objects
+    .filter(({ kind, metadata }) => !ownKinds.has(kind) && !names.has(`${kind} ${metadata.name}`))
+    .map((object) => `${nameOf(object)}: only the ${describeRelease(release)} has it, so nothing would update it`);
 }
 
 function nameOf({ kind, metadata }: KubeObject): string {
   return describeObject({ ...metadata, kind });
 }
 
-function listed(lines: string[]): string {
+function listed(lines: readonly string[]): string {
   const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
   return [...lines.slice(0, MOST_LISTED), ...more].map((line) => `\n  ${line}`).join('');
 }

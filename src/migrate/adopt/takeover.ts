@@ -73,7 +73,9 @@ export function onLatest<T>(step: () => Promise<T>): Promise<T> {
 }
 
 function isEngines(live: KubeObject, { engine }: Managers): boolean {
-  return ownershipsOf(live).some(({ manager, operation }) => manager === engine && operation === 'Apply');
+  // The same engine may have applied it for somebody else, and then it lacks our stamp.
+  const isOurs = isNamespace(live) || stampedDigest(live) !== undefined;
+  return isOurs && ownershipsOf(live).some(({ manager, operation }) => manager === engine && operation === 'Apply');
 }
 
 // Where the engine has applied this very content, to apply it again would only drop the engine's tracking labels.

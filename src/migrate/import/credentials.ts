@@ -1,5 +1,7 @@
+import { fail } from '../../problem/problem.js';
 import { isRecord } from '../../record/object.js';
 import type { Path } from '../../yaml/origin.js';
+import { MAX_DEPTH } from '../../yaml/syntax.js';
 
 const SECRET_NAME =
   /pass(?:word|wd|phrase|code)|(?:^|[-_.])(?:pass|pwd|pw|auth)$|secret|token|credential|bearer|authorization|kubeconfig|dockerconfig|connection.?string|(?:api|access|account|private|license|signing|encryption|client|auth|tls|ssh).?key/i;
@@ -8,6 +10,7 @@ const REFERENCE_NAME =
   /(?:name|namespace|ref|reference|path|file|url|uri|endpoint|type|ttl|expiry|audience|policy|mode)s?$|^existing|pull.?secrets?$/i;
 const ADDRESS_KEYS = new Set(['apiVersion', 'kind', 'group', 'enabled']);
 
+const SWITCH = /^(?:|true|false|enabled|disabled)$/i;
 const SECRET_VALUE = new RegExp(
   [
     '-----BEGIN [A-Z ]{0,30}PRIVATE KEY',
@@ -29,6 +32,7 @@ const HARMLESS_PARAMETER = /^(?:ref|raw|inline|version|tag|at|path|format|sslmod
 /** A copy without what looks like a credential. `found` is told where each one was. */
 export function withoutCredentials<T>(value: T, found: (path: Path) => void): T {
   const clean = (node: unknown, path: Path, isSecret: boolean): unknown => {
+    if (path.length > MAX_DEPTH) fail('too-deep', `An object is nested deeper than ${MAX_DEPTH} levels. Flatten it.`);
     if (Array.isArray(node)) {
       // As in `args: [--password, x]`.
       const followsFlag = (index: number): boolean =>
@@ -50,7 +54,9 @@ export function withoutCredentials<T>(value: T, found: (path: Path) => void): T 
       return Object.fromEntries(fields.filter(([, field]) => field !== undefined));
     }
     const isValue =
-      typeof node === 'string' ? node !== '' : typeof node === 'number' && /pass|pin$/i.test(String(path.at(-1)));
+      typeof node === 'string'
+        ? !SWITCH.test(node)
+        : typeof node === 'number' && /pass|pin$/i.test(String(path.at(-1)));
     const kept = isSecret && isValue ? undefined : typeof node === 'string' ? cleanText(node) : node;
     if (kept !== node) found(path);
     return kept;
@@ -73,7 +79,7 @@ function namesSecret(name: string): boolean {
 }
 
 function cleanText(text: string): string | undefined {
-  const kept = text.replace(URL_IN_TEXT, cleanUrl).replace(/^[^\s:@/]+:[^\s@/]+@(?!sha\d)/, '');
+  const kept = text.replace(URL_IN_TEXT, cleanUrl).replace(/^(?!mailto:)[^\s:@/]+:[^\s@/]+@(?!sha\d)/, '');
   const assignsSecret = [...kept.matchAll(ASSIGNMENT)].some(([, name = '']) => namesSecret(name));
   return assignsSecret || SECRET_VALUE.test(kept) ? undefined : kept;
 }
@@ -87,5 +93,5 @@ function cleanUrl(url: string): string {
 // A password may hold any character, but an @ in a path is common too, as before a digest.
 function withoutUser(url: string): string {
   if (url.startsWith('ssh://git@')) return url;
-  return url.replace(/:\/\/(?:[^/]*@|[^/:]*:(?!\d+\/)[^@]*@)/, '://');
+  return url.replace(/^([^:]+:\/\/)(?:[^/]*@|[^/:]*:(?!\d+\/)[^@]*@)/, '$1');
 }
