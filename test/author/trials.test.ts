@@ -24,7 +24,10 @@ const names = async (kinds) => (await cluster.kubectl(['get', kinds, '--all-name
 /** Releases each manifest as the next version, and verifies the last against the one before. */
 async function submit(name, manifests, { skip = [], defaultCR = undefined, ...options } = {}) {
   // With this the renderer lets the quota's upgrade through, as far as the API server.
-  const fleet = new TestFleet({ accept: [{ module: 'quota', version: '2.0.0', risks: ['immutable-field'] }] });
+  const selector = { matchLabels: { tier: 'dev' } };
+  const fleet = new TestFleet({
+    accept: [{ module: 'quota', version: '2.0.0', risks: ['immutable-field'], selector }],
+  });
   for (const [index, objects] of manifests.entries()) {
     const cr = defaultCR ? [{ defaultCR: 'cr.yaml' }, { 'cr.yaml': defaultCR }] : [];
     await writeTemplate(moduleConfig(name, `${index + 1}.0.0`, objects, ...cr), {

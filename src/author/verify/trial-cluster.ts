@@ -15,6 +15,7 @@ import type { Step } from './trial-fleet.js';
 /** The least time for the steps around a module's own start: a short --timeout is not meant for those. */
 export const HOUSEKEEPING_SECONDS = 60;
 const POLL_MILLISECONDS = 250;
+const QUIET_MILLISECONDS = 5000;
 const KYMA = {
   apiVersion: KYMA_API_VERSION,
   kind: 'Kyma',
@@ -25,7 +26,7 @@ const KYMA = {
 
 export interface TrialOptions extends KubeconfigChoice {
   context: string;
-  /** Told what the trial is waiting for, whenever that changes. */
+  /** Told what the trial is waiting for, every few seconds. */
   onWait?: (message: string) => void;
 }
 
@@ -92,13 +93,15 @@ export class TrialCluster {
   /** Gives up once the `obstacle` has lasted for that long. */
   async until(seconds: number, obstacle: () => Promise<string | undefined>): Promise<void> {
     const deadline = performance.now() + seconds * 1000;
-    for (let last: string | undefined; ; await sleep(POLL_MILLISECONDS)) {
+    for (let toldAt = performance.now(); ; await sleep(POLL_MILLISECONDS)) {
       const now = await obstacle().catch((error) =>
         isPassing(error) ? messageOf(error) : Promise.reject(error as Error),
       );
       if (now === undefined) return;
       if (performance.now() > deadline) fail('timeout', `After ${seconds} seconds: ${now}`);
-      if (now !== last) this.options.onWait?.((last = now));
+      if (performance.now() - toldAt < QUIET_MILLISECONDS) continue;
+      toldAt = performance.now();
+      this.options.onWait?.(now);
     }
   }
 

@@ -86,7 +86,9 @@ function trialSource({ source, template }: Release, intent: 'install' | 'remove'
   return {
     ...source,
     settings: {
-      ...{ output, kinds, allowSecrets, accept, exemptions, ocmRepository, trust, helm },
+      ...{ output, kinds, allowSecrets, exemptions, ocmRepository, trust, helm },
+      // A risk that is accepted for some clusters is worth the trial.
+      accept: accept?.map(({ selector, ...entry }) => entry),
       agent: { image: agent.image },
       removals: intent === 'remove' ? [{ module, deleteVolumes: true }] : [],
       origin: source.settings.origin,
