@@ -44,7 +44,7 @@ const RULES: Record<string, Rule[]> = {
       (before, after) =>
         at(after, 'spec.strategy.type') === 'Recreate' &&
         at(before, 'spec.strategy.type') !== 'Recreate' &&
-        !at(before, 'spec.strategy'),
+        !at(before, 'spec.strategy.rollingUpdate'),
     ],
   ],
   'apps/DaemonSet': [SELECTOR],

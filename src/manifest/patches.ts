@@ -35,6 +35,8 @@ export async function applyPatches(
   what: string,
 ): Promise<ObjectDocument[]> {
   const patches = exceptions.map((exception) => loadPatch(exception, tree));
+  const empty = patches.find(({ values }) => values.flat().length === 0);
+  if (empty) fail('idle-patch', 'This patch is empty. Write it, or remove the entry.', locate(empty.origin));
   const distinct = new Map(documents.map((document) => [canonicalJson(document.object), document]));
   const input = escapeUnprintable([...distinct.keys()].join('\n---\n'));
   const originals = [...distinct.values()].filter(

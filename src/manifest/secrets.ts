@@ -6,6 +6,8 @@ const SECRET_WORD = '(?:passw(?:or)?d|passphrase|token|secret|credentials?|(?:ap
 const SECRET_NAME = new RegExp(`${SECRET_WORD}$`, 'i');
 // As in a flag, or in a line of a configuration file.
 const SECRET_IN_TEXT = new RegExp(`(${SECRET_WORD}["']?(?:[ \\t]*=[ \\t]*|:[ \\t]*))([^\\s].*)`, 'gi');
+// Below such a name, these point to a secret and hold none.
+const REFERENCE_FIELD = /^(?:name|namespace|path|items|defaultMode|audience|expirationSeconds|.*(?:Name|Ref|From))$/;
 const SECRET_FIELDS = ['data', 'stringData'];
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -48,6 +50,7 @@ export class SecretMask {
       return mapValues(value, (field, key) => {
         if (key === LAST_APPLIED || (value.kind === 'Secret' && SECRET_FIELDS.includes(key)))
           return this.hideAll(field);
+        if (SECRET_NAME.test(name) && !REFERENCE_FIELD.test(key)) return this.walk(field, name);
         return this.walk(field, key === 'value' && typeof value.name === 'string' ? value.name : key);
       });
     }

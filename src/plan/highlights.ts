@@ -2,12 +2,14 @@ import { type CrdVersion, versionsOf } from '../manifest/crd.js';
 import { findImages } from '../manifest/images.js';
 import { inventoryOf } from '../manifest/inventory.js';
 import { isCrd } from '../manifest/kinds.js';
-import { canonicalJson } from '../record/digest.js';
 import { describeObject, type KubeObject } from '../record/object.js';
 import { isVolume } from '../record/record.js';
 import type { Revision } from '../render/revision.js';
+import { diffFields } from './field-diff.js';
 import type { Highlight } from './report.js';
 import { newRights } from './rights.js';
+
+const FIELD_PATH = /^(?:properties\.[-\w]+\.(?:items\.)?)*properties\.[-\w]+$/;
 
 /** What a reviewer should see of a step between revisions. `moved` has the keys of objects that another module takes. */
 export function highlightsOf(before: Revision | undefined, after: Revision, moved: ReadonlySet<string>): Highlight[] {
@@ -50,13 +52,23 @@ function versionChanges(before: CrdVersion[], after: CrdVersion[]): string[] {
         !old && `adds ${name}`,
         old && old.served !== served && `${served ? 'serves' : 'stops serving'} ${name}`,
         storage && !old?.storage && `moves storage to ${name}`,
-        old && canonicalJson(old.schema) !== canonicalJson(schema) && `changes the schema of ${name}`,
+        old && schemaChange(name, old.schema, schema),
       ].filter((change) => typeof change === 'string');
     }),
   ];
 }
 
-export function imageChanges(before: string[], after: string[]): string[] {
+/** The API server prunes a field that the schema has lost from the objects that have it. */
+function schemaChange(version: string, before: unknown, after: unknown): string | undefined {
+  const changes = diffFields(before, after);
+  const lost = changes.flatMap(({ path, after }) =>
+    after === undefined && FIELD_PATH.test(path) ? path.replace(/properties\.([-\w]+)|items\./g, '$1') : [],
+  );
+  if (lost.length > 0) return `drops the ${lost.length > 1 ? 'fields' : 'field'} ${lost.join(' and ')} from ${version}`;
+  return changes.length > 0 ? `changes the schema of ${version}` : undefined;
+}
+
+function imageChanges(before: string[], after: string[]): string[] {
   const repositoryOf = (image: string): string => image.replace(/(?::[^/@]*)?(?:@.*)?$/, '');
   const gone = before.filter((image) => !after.includes(image));
   return after

@@ -1,14 +1,17 @@
+const PLAIN_WORD = /^[("']*[\p{L}\p{N}](?:[-\p{L}\p{N}.'/]|(?<=\d):\d)*[)"',.;:?…]*$|^[→…]$/u;
+// Between spaces, since two spans that touch would run into one.
+const COMMAND_OR_WORD = /(?<!\S)`([^`\n]+)`([.,;:]?)(?!\S)|\S+/g;
+
 /**
  * Text that stays text, on one line. A word that Markdown could read as anything else becomes code, in which GitHub
  * and GitLab also make no mention, issue link or emoji.
  */
 export function inline(text: string): string {
   return text
-    .replace(/`([^`\n]+)`|\S+/g, (word: string, quoted?: string) =>
-      /^[("']*[\p{L}\p{N}][-\p{L}\p{N}.'/]*[)"',.;:…]*$|^[→…]$/u.test(word) && !word.includes('www.')
-        ? word
-        : code(quoted ?? word),
-    )
+    .replace(COMMAND_OR_WORD, (word: string, command: string | undefined, punctuation: string) => {
+      if (command !== undefined) return code(command) + punctuation;
+      return PLAIN_WORD.test(word) && !word.includes('www.') ? word : code(word);
+    })
     .replace(/\s+/g, ' ');
 }
 

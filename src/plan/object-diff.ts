@@ -31,6 +31,8 @@ export function diffValues(object: string, before: unknown, after: unknown): Obj
 }
 
 function withoutStamps(object: KubeObject): KubeObject {
-  const kept = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => !OWN_ANNOTATIONS.includes(key));
+  const kept = Object.entries(object.metadata.annotations ?? {}).filter(
+    ([key, value]) => !OWN_ANNOTATIONS.includes(key) && value !== 'Prune=false,Delete=false',
+  );
   return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(kept) } };
 }

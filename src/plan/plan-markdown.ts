@@ -5,10 +5,10 @@ import { fenced, inline } from './markdown.js';
 import type { Plan } from './report.js';
 import { overview, type Section, sectionsOf } from './wording.js';
 
-/** A CI job finds its earlier comment by this. */
-const MARKER = '<!-- kyma-gitops plan -->';
+/** A CI job finds its earlier comment by the first line. */
+const TOP = ['<!-- kyma-gitops plan -->', '## Fleet plan'];
 /** GitHub takes 65,536 characters in a comment. */
-export const MOST_BYTES = 60_000;
+const MOST_BYTES = 60_000;
 const LONGEST_LINE = 4000;
 const MOST_PROBLEMS = 10;
 const CUT = 'Some of this plan does not fit a comment. `kyma-gitops plan` prints all of it.';
@@ -34,10 +34,12 @@ class Room {
 
 /** One pull request comment. Where room runs out, diffs go first, then details, and headlines last. */
 export function planMarkdown(plan: Plan): string {
-  const top = [MARKER, '## Fleet plan', inline(overview(plan))];
+  const top = [...TOP, inline(overview(plan))];
   const room = new Room(MOST_BYTES - Buffer.byteLength([...top, CUT].join('\n\n')) - 1);
   const errors = problemList('Errors', plan.errors, room);
-  const sections = sectionsOf(plan).filter(({ headline }) => room.take(heading(headline)));
+  const sections = sectionsOf(plan, { linesPerLabel: 10, longestHighlight: 500 }).filter(({ headline }) =>
+    room.take(heading(headline)),
+  );
   const details = sections.map((section) =>
     section.details
       .map(([label, text]) => `- **${label}** ${inline(room.clip(text))}`)
@@ -49,6 +51,12 @@ export function planMarkdown(plan: Plan): string {
   const summaries = sections.flatMap(({ headline }, index) => [heading(headline), details[index]?.join('\n') ?? '']);
   const blocks = [...top, ...errors, ...summaries, ...warnings, ...diffs, ...(room.isCut ? [CUT] : [])];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** The comment for a run that made no plan. Without it, the pull request would keep showing an earlier one. */
+export function failureMarkdown(errors: readonly Problem[]): string {
+  const list = problemList('Errors', errors, new Room(MOST_BYTES));
+  return `${[...TOP, 'Nothing can be rendered.', ...list].join('\n\n')}\n`;
 }
 
 const heading = (text: string): string => `### ${inline(text)}`;

@@ -6,7 +6,7 @@ import { describeObject, type KubeObject } from '../record/object.js';
 const RBAC = 'rbac.authorization.k8s.io';
 const ANY = '*';
 const AGGREGATES = /aggregate-to-/;
-const FAR_REACHING = /\*|\b(?:secrets|escalate|bind|impersonate|cluster-admin|admin|exec|token)\b/;
+const FAR_REACHING = /\*|\b(?:secrets|escalate|bind|impersonate|gets|exec|token)\b/;
 
 /** Some rules, or a role that the module does not ship, as one holder has them. No namespace means everywhere. */
 interface Grant {

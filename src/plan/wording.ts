@@ -5,8 +5,6 @@ import { DAY, WEEKDAYS } from '../rollout/time.js';
 import type { ChangeGroup, ClusterChange, HeldClusters, Highlight, ObjectChange, Plan } from './report.js';
 
 const MOST_NAMED = 4;
-const MOST_PER_LABEL = 4;
-const LONGEST_HIGHLIGHT = 200;
 
 /** One group or cluster change in words, for any format to lay out. */
 export interface Section {
@@ -15,6 +13,12 @@ export interface Section {
   /** A short label and a line each. */
   details: [label: string, text: string][];
   objects: ObjectChange[];
+}
+
+/** How much of the details a format has room for. */
+export interface Brevity {
+  linesPerLabel: number;
+  longestHighlight: number;
 }
 
 export function isRoutine(hold: HoldKind): boolean {
@@ -34,14 +38,14 @@ export function overview({ clusters: { total, changed, failed }, isFirstRender, 
     .join(' ');
 }
 
-export function sectionsOf(plan: Plan): Section[] {
+export function sectionsOf(plan: Plan, brevity: Brevity): Section[] {
   return [
-    ...plan.groups.map((group) => groupSection(group, new Date(plan.now))),
+    ...plan.groups.map((group) => groupSection(group, new Date(plan.now), brevity)),
     ...plan.clusterChanges.map(clusterSection),
   ];
 }
 
-function groupSection(group: ChangeGroup, now: Date): Section {
+function groupSection(group: ChangeGroup, now: Date, brevity: Brevity): Section {
   const { action, clusters, held, pinned, highlights, objects } = group;
   const title = titleOf(group);
   const parts = [
@@ -63,10 +67,18 @@ function groupSection(group: ChangeGroup, now: Date): Section {
     ['now', names],
     ...holdLines,
     ['pinned', nameSome(pinned)],
-    ...highlights.map(highlightLine),
+    ...highlights.map((highlight) => highlightLine(highlight, brevity)),
   ];
   const headline = `${title}${action === 'keep' ? ';' : ''} ${parts.join('; ')}`;
-  return { title, headline, details: shorten(details.filter(([, text]) => text !== '')), objects };
+  return {
+    title,
+    headline,
+    details: shorten(
+      details.filter(([, text]) => text !== ''),
+      brevity,
+    ),
+    objects,
+  };
 }
 
 function titleOf({ module, action, from, to }: ChangeGroup): string {
@@ -121,18 +133,19 @@ export function describeTime(time: Date, now: Date): string {
   return `${day} ${time.getTime() - now.getTime() < 6 * DAY ? '' : `${iso.slice(0, 10)} `}${iso.slice(11, 16)} UTC`;
 }
 
-function highlightLine({ topic, text }: Highlight): [string, string] {
+function highlightLine({ topic, text }: Highlight, { longestHighlight }: Brevity): [string, string] {
   const label = topic === 'crd' || topic === 'data' ? topic.toUpperCase() : topic;
-  return [label, text.length > LONGEST_HIGHLIGHT ? `${text.slice(0, LONGEST_HIGHLIGHT)}…` : text];
+  return [label, text.length > longestHighlight ? `${text.slice(0, longestHighlight)}…` : text];
 }
 
-function shorten(details: Section['details']): Section['details'] {
+function shorten(details: Section['details'], { linesPerLabel }: Brevity): Section['details'] {
   const byLabel = new Map<string, string[]>();
   for (const [label, text] of details) append(byLabel, label, text);
   return [...byLabel].flatMap(([label, texts]) => {
-    const rest = texts.length - MOST_PER_LABEL;
-    const shown = rest > 1 ? [...texts.slice(0, MOST_PER_LABEL), `and ${rest} more, which -o json lists`] : texts;
-    return shown.map((text): [string, string] => [label, text]);
+    const rest = texts.length - linesPerLabel;
+    const more = (index: number): string =>
+      rest > 0 && index === linesPerLabel - 1 ? ` (+${rest} more in -o json)` : '';
+    return texts.slice(0, linesPerLabel).map((text, index): [string, string] => [label, text + more(index)]);
   });
 }
 

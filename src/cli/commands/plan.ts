@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { PreviewOptions } from '../../plan/preview.js';
+import { problemsOf } from '../../problem/problem.js';
 import { clusterOption, examples, selectorOption } from '../options.js';
 import { addPreviewOptions, type Format } from '../preview-options.js';
 import { print, printable, printJson, progressLines, reportProblems, reportWarnings } from '../terminal.js';
@@ -24,8 +25,13 @@ export function register(parent: Command): void {
       examples('plan', 'plan --base rendered -o markdown', 'plan -l tier=prod --now 2027-01-09T21:00:00Z'),
     )
     .action(async (source: string, options: Options) => {
-      const { plan, needsAttention, planMarkdown, planText } = await import('../../plan/index.js');
-      const result = await plan({ ...options, source, clusters: options.cluster, progress: progressLines() });
+      const { plan, failureMarkdown, needsAttention, planMarkdown, planText } = await import('../../plan/index.js');
+      const result = await plan({ ...options, source, clusters: options.cluster, progress: progressLines() }).catch(
+        (error: unknown) => {
+          if (options.output === 'markdown') print(printable(failureMarkdown(problemsOf(error))));
+          throw error;
+        },
+      );
       if (options.output === 'json') printJson(result);
       else print(printable(options.output === 'text' ? planText(result) : planMarkdown(result)));
       reportWarnings(result.warnings);
