@@ -34,30 +34,39 @@ export interface ContentSource {
   targetNamespace?: string;
 }
 
-export type ComponentSource =
-  | { id: ComponentId; inline: ComponentDescriptor; repository?: string }
-  | { id: ComponentId; inline?: undefined; repository: string };
+export interface ComponentSource {
+  id: ComponentId;
+  inline?: ComponentDescriptor;
+  /** Where its blobs are. */
+  repository?: string;
+  /** Set if the descriptor is taken from that repository. It is optional where only its signature is of use. */
+  lookup?: { repository: string; isOptional: boolean };
+}
 
-/** Undefined for a module that is only a link. A link's component is looked up only to check its signature. */
+/** Undefined for a module that is only a link. */
 export function componentSourceOf(source: ContentSource, settings: OcmSettings): ComponentSource | undefined {
   const { origin, descriptor, link, component, version, repository = settings.ocmRepository } = source;
-  const checked = <T extends string | undefined>(address: T): T => {
-    if (address !== undefined) parseLocation(address, () => locate(origin));
-    return address;
-  };
-  if (isRecord(descriptor) && Object.keys(descriptor).length > 0) {
-    const inline = readDescriptor({ value: descriptor, origin: within(origin, 'spec', 'descriptor') });
-    const address = repository ?? lastRepository(inline.component.repositoryContexts);
-    return { id: inline.component, inline, repository: link ? address : checked(address) };
-  }
-  if (link && !settings.trust?.some((rule) => covers(rule, component))) return undefined;
-  if (repository !== undefined) return { id: { name: component, version }, repository: checked(repository) };
+  const inline =
+    isRecord(descriptor) && Object.keys(descriptor).length > 0
+      ? readDescriptor({ value: descriptor, origin: within(origin, 'spec', 'descriptor') })
+      : undefined;
+  const id = inline?.component ?? { name: component, version };
+  const isOptional = Boolean(link ?? inline);
+  // A template is often written before its component is signed.
+  const lacksSignature = !inline?.signatures?.length && settings.trust?.some((rule) => covers(rule, component));
+  const address = repository ?? lastRepository(inline?.component.repositoryContexts ?? []);
+  const lookup = repository !== undefined && (!isOptional || lacksSignature) ? { repository, isOptional } : undefined;
+  if (address !== undefined && (lookup ?? !link)) parseLocation(address, () => locate(origin));
+  if (inline ?? lookup) return { id, inline, repository: address, lookup };
   if (link) return undefined;
   const remedy = 'Add a rawManifest link under spec.resources, or set ocmRepository in the settings.';
   return fail('no-manifest', `This template names no manifest. ${remedy}`, locate(origin));
 }
 
-export function covers({ components, except = [] }: TrustRule, component: string): boolean {
+export function covers(
+  { components, except = [] }: Pick<TrustRule, 'components' | 'except'>,
+  component: string,
+): boolean {
   const isAmong = (prefixes: string[]): boolean =>
     prefixes.some((prefix) => isUnder(component, prefix.replace(/\/\*?$/, '')));
   return (!components || isAmong(components)) && !isAmong(except);

@@ -117,11 +117,12 @@ export class ContentLoader {
 
   private descriptorOf(source: ContentSource): ComponentDescriptor | undefined {
     const component = componentSourceOf(source, this.settings);
-    if (!component || component.inline) return component?.inline;
-    const { repository, id } = component;
+    if (!component?.lookup) return component?.inline;
+    const { id, inline } = component;
+    const { repository, isOptional } = component.lookup;
     const address = formatComponentAddress(repository, id);
     const lock = readLock(this.tree, componentLockPath(repository, id));
-    if (!lock) return source.link ? undefined : fail('not-vendored', `${address} is not vendored. ${RUN_VENDOR}`);
+    if (!lock) return isOptional ? inline : fail('not-vendored', `${address} is not vendored. ${RUN_VENDOR}`);
     const text = readBlob(this.tree, lock.digest, () => locate(source.origin));
     const descriptor = parseDescriptor(blobPath(lock.digest), text);
     const { name, version } = descriptor.component;
@@ -173,7 +174,9 @@ async function requireSignedLink(
   fromComponent: (blobs: ComponentBlobs) => Promise<Expanded>,
 ): Promise<void> {
   const resource = resourceNamed(blobs.descriptor, RAW_MANIFEST);
-  if (resource && content && recordedDigest(resource) === blobDigest(content)) return;
+  // Git may have converted the file's line ends.
+  const forms = content ? [content, content.toString().replaceAll('\r\n', '\n')] : [];
+  if (resource && forms.some((form) => recordedDigest(resource) === blobDigest(form))) return;
   const objectsOf = ({ documents }: Expanded): string => canonicalJson(documents.map(({ object }) => object));
   const isPacked = /tar|gzip/.test(resource?.access.mediaType ?? '');
   if (isPacked && objectsOf(await fromComponent(blobs)) === objectsOf(linked)) return;

@@ -40,7 +40,10 @@ export function withSignedDigests(content: ModuleContent): ModuleContent {
     if (candidates.length === 0 || wanted?.digest) return;
     const result = transferredImage(image, candidates, new Set());
     if (parseImage(result)?.digest) return replace(result);
-    fail('untrusted', `The signed component declares another version than ${image}. Ask its publisher to declare it.`);
+    fail(
+      'untrusted',
+      `The signed component declares another version than ${image}. If you patched it in, give its digest too.`,
+    );
   });
   return { ...pinned, declared };
 }

@@ -174,3 +174,44 @@ describeWith('ocm')('normalisation', () => {
     }
   });
 });
+
+describeWith('ocm')('a component that refers to another', () => {
+  test('is signed by either tool for the other, pushed whole, and bound to its child', async () => {
+    const component = (name, text, more) => ({
+      ...{ name: `example.com/${name}`, version: '1.0.0', provider: { name: 'example.com' }, ...more },
+      resources: [{ name: 'text', type: 'plainText', input: { type: 'utf8', text } }],
+    });
+    const componentReferences = [{ name: 'child', componentName: 'example.com/child', version: '1.0.0' }];
+    const cwd = writeFiles({
+      'both.yaml': { components: [component('child', 'a'), component('parent', 'b', { componentReferences })] },
+      'other.yaml': { components: [component('child', 'changed')] },
+    });
+    const ocm = (...args) => run('ocm', args, { cwd, env: { HOME: cwd } });
+    const { key, pub } = keyPair();
+    const parent = (archive) => `./${archive}//example.com/parent:1.0.0`;
+    for (const archive of ['./ours', './theirs']) await ocm('add', 'cv', '--create', '--file', archive, 'both.yaml');
+
+    await ocm('sign', 'cv', '-s', 'release', '-K', key, '--repo', './theirs', 'example.com/parent:1.0.0');
+    await ours(['ocm', 'verify', parent('theirs'), '--key', pub], { cwd });
+    await ours(['ocm', 'sign', parent('ours'), '--key', key], { cwd });
+    await ours(['ocm', 'push', parent('ours'), '--to', './copy'], { cwd });
+    const verified = await ocm(
+      'verify',
+      'cv',
+      '-s',
+      'default',
+      '-k',
+      pub,
+      '--repo',
+      './copy',
+      'example.com/parent:1.0.0',
+    );
+    expect(verified).toContain('successfully verified');
+
+    await ocm('add', 'cv', '--create', '--file', './other', 'other.yaml');
+    await ours(['ocm', 'push', './other', '--to', './copy', '--overwrite'], { cwd });
+    expect(await refusal(['ocm', 'verify', parent('copy'), '--key', pub], { cwd })).toContain(
+      'is not the component that',
+    );
+  });
+});

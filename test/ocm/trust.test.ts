@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeComponent } from '../../src/ocm/build/write.js';
 import { imageResource } from '../../src/ocm/image-resource.js';
 import { moduleDescriptor } from '../../src/ocm/resource-list.js';
 import { DEFAULT_NORMALISATION } from '../../src/ocm/signing/normalise.js';
@@ -97,6 +98,18 @@ test('a rule holds for the clusters and components that it picks', async () => {
   release(fleet, '1.0.0', {}).module('own', '1.0.0').cluster('dev', ['keda']);
   fleet.cluster('edge', ['own'], { labels: { tier: 'prod' } });
   expect((await fleet.render()).rendered).toEqual(['dev', 'edge']);
+});
+
+test('an unsigned template takes its signature from the repository, even after a CRLF checkout', async () => {
+  const fleet = release(trusting(), '1.0.0', descriptorOf('1.0.0'), manifestOf('1.0.0').replaceAll('\n', '\r\n'));
+  const ocmRepository = join(fleet.root, 'archive');
+  const blobs = [Buffer.from(manifestOf('1.0.0'))];
+  await writeComponent({ descriptor: signed(descriptorOf('1.0.0')), blobs }, ocmRepository);
+  fleet.settings({ ocmRepository, trust: [{ keys: ['release.pub'] }] });
+  expect(messagesOf(await fleet.render())).toContain('is not signed');
+  await ours(['vendor', fleet.source]);
+  await fleet.deliver();
+  expect(imageOf(fleet, 'prod')).toBe(`a.io/keda:1.0.0@${DIGEST}`);
 });
 
 test('a missing or private key fails closed', async () => {
