@@ -1,3 +1,4 @@
+import { idleTrustRules } from '../manifest/idle-trust.js';
 import { append } from '../model/memo.js';
 import { formatProblem, type Problem } from '../problem/problem.js';
 import { isRendered } from '../resolve/cluster-plan.js';
@@ -19,7 +20,8 @@ export function findingsOf({ source, previous, plans, rollout, warnings: others 
   for (const problem of [...source.unreadable, ...[...source.catalog.values()].flatMap(({ problems }) => problems)])
     errors.add(problem);
   for (const problem of rollout.errors) errors.add(problem);
-  for (const problem of [...previous.warnings, ...rollout.warnings, ...others]) warnings.add(problem);
+  for (const problem of [...previous.warnings, ...rollout.warnings, ...others, ...idleTrustRules(source)])
+    warnings.add(problem);
   for (const plan of plans) {
     if (isRendered(plan)) {
       for (const decision of plan.decisions) if (decision.next.hold) warnings.add(holdWarning(decision), plan.name);

@@ -112,6 +112,14 @@ test('an unsigned template takes its signature from the repository, even after a
   expect(imageOf(fleet, 'prod')).toBe(`a.io/keda:1.0.0@${DIGEST}`);
 });
 
+test.each([
+  [{ components: ['kyma-project.io/module/kedda'] }, 'Did you mean "kyma-project.io/module/keda"?'],
+  [{ selector: { matchLabels: { tier: 'prd' } } }, 'picks no cluster'],
+])('the mistyped rule %j gets a warning', async (rule, text) => {
+  const { warnings } = await release(trusting(rule), '1.0.0', {}).deliver();
+  expect(warnings).toEqual([expect.objectContaining({ code: 'idle-trust', message: expect.stringContaining(text) })]);
+});
+
 test('a missing or private key fails closed', async () => {
   const fleet = release(trusting(), '1.0.0', signed(descriptorOf('1.0.0')));
   expect(messagesOf(await fleet.remove('release.pub').render())).toMatch(
