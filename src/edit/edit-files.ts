@@ -7,8 +7,7 @@ import { fail, messageOf, type Problem, ProblemError, problemsOf } from '../prob
 import type { Progress } from '../problem/progress.js';
 import { folderTree } from '../source/folder-tree.js';
 import { startOf } from '../source/tree.js';
-import { ShapeReader } from '../yaml/shapes.js';
-import { editBytes } from './edit-text.js';
+import { editBytes, SharedWork } from './edit-text.js';
 import type { Edit } from './edit.js';
 
 interface EditedFile {
@@ -30,13 +29,13 @@ export function editFiles(folder: string, edits: readonly Edit[], progress?: Pro
     if (firstNames.get(target, () => file) === file) append(byFile, target, edit);
   }
 
-  const reader = new ShapeReader();
+  const shared = new SharedWork();
   const problems: Problem[] = [];
   const files = [...byFile].flatMap(([file, own], index): EditedFile[] => {
     progress?.('Editing files', index, byFile.size);
     try {
       const before = readFileSync(join(folder, file));
-      const after = editBytes(before, own as [Edit, ...Edit[]], reader);
+      const after = editBytes(before, own as [Edit, ...Edit[]], shared);
       return after.equals(before) ? [] : [{ file, before, after }];
     } catch (error) {
       problems.push(...problemsOf(error));
