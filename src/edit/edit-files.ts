@@ -43,18 +43,19 @@ export function editFiles(folder: string, edits: readonly Edit[], progress?: Pro
     }
   });
   if (problems.length > 0) throw new ProblemError(...problems);
-  replaceAll(folder, files);
+  replaceAll(folder, files, progress);
   return files.map(({ file }) => file);
 }
 
 // Each new file is written in full before any takes its place, so that a full disk changes nothing.
-function replaceAll(folder: string, files: EditedFile[]): void {
+function replaceAll(folder: string, files: EditedFile[], progress?: Progress): void {
   const id = randomUUID();
   const draftOf = (file: string, index: number): string => join(folder, dirname(file), `.${id}-${index}.tmp`);
   const drafts: string[] = [];
   let [current, replaced] = ['', 0];
   try {
     files.forEach(({ file, after }, index) => {
+      progress?.('Writing files', index, files.length);
       const path = join(folder, (current = file));
       accessSync(path, constants.W_OK);
       drafts.push(draftOf(file, index));
@@ -63,7 +64,7 @@ function replaceAll(folder: string, files: EditedFile[]): void {
     });
     for (const { file } of files) {
       renameSync(draftOf(file, replaced), join(folder, (current = file)));
-      replaced++;
+      progress?.('Replacing files', ++replaced, files.length);
     }
   } catch (error) {
     for (const draft of drafts.filter(existsSync)) rmSync(draft);
