@@ -2,6 +2,8 @@ import { KYMA_NAMESPACE } from '../../record/names.js';
 import { type Engine, forCluster } from './engine.js';
 
 const OWN_CLUSTER = { server: 'https://kubernetes.default.svc' };
+// Argo CD marks an object with its Application. Two modules that ship it would take it from each other for ever.
+const OWNER_MARK = { group: '*', kind: '*', jsonPointers: ['/metadata/annotations/argocd.argoproj.io~1tracking-id'] };
 
 export const argo: Engine = {
   // Argo CD finds a repository's credentials by its URL.
@@ -32,6 +34,7 @@ export const argo: Engine = {
               ...(remoteCluster ? { name: forCluster(destination, remoteCluster) } : OWN_CLUSTER),
               namespace: KYMA_NAMESPACE,
             },
+      ...(role === 'module' && { ignoreDifferences: [OWNER_MARK] }),
       syncPolicy: {
         automated: { prune: role === 'root', selfHeal: true },
         syncOptions: ['ServerSideApply=true'],
