@@ -148,3 +148,25 @@ test("a module's volume claim is gone before the next trial, and others' stay", 
   expect(resultOf(verification, 'upgrade')).toBe('passed: It upgrades from 1.0.0.');
   expect(await names('persistentvolumeclaims')).toEqual(['persistentvolumeclaim/theirs', '']);
 });
+
+test.each([
+  [
+    "a fleet's Kyma, even under the trial's own name",
+    {
+      apiVersion: 'operator.kyma-project.io/v1beta2',
+      kind: 'Kyma',
+      metadata: { name: 'theirs', namespace: 'default', annotations: { 'kyma-gitops/cluster': 'module-verify' } },
+      spec: { channel: 'regular' },
+    },
+  ],
+  ['an agent', { ...deployment('agent', IMAGE), metadata: { name: 'kyma-gitops-agent', namespace: 'kyma-gitops' } }],
+])('a cluster that has served as a throwaway is refused once it has %s', async (_, sign) => {
+  expect((await submit('first', [configMap('first')])).passed).toBe(true);
+  await cluster.apply([sign]);
+  const before = await cluster.get('kyma', 'default', '-n', 'kyma-system');
+  const verification = await submit('second', [configMap('second')]);
+  const after = await cluster.get('kyma', 'default', '-n', 'kyma-system');
+  await cluster.kubectl(['delete', '--filename=-'], JSON.stringify(sign));
+  expect(resultOf(verification, 'install')).toMatch(`is in use: it has ${sign.kind} ${sign.metadata.namespace}/`);
+  expect([verification.passed, after]).toEqual([false, before]);
+});

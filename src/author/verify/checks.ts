@@ -109,7 +109,9 @@ export class Checks {
       verdicts.push(
         compareVersions(version, release.template.version) > 0
           ? passed(`This is a step back from ${version}, where clusters stay until they allow the downgrade.`)
-          : await this.trial(release, before),
+          : await this.trial(release, before).catch((error) =>
+              notRun(...detailsOf(error).map((detail) => `From ${version}: ${detail}`)),
+            ),
       );
     }
     return combined(verdicts);

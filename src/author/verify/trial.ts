@@ -1,4 +1,4 @@
-import { describeObject, identityKey } from '../../record/object.js';
+import { describeObject } from '../../record/object.js';
 import { isVolume, type ModuleRecord, type ObjectAddress } from '../../record/record.js';
 import type { Release } from './release.js';
 import { detailsOf, failed, notRun, passed, type Verdict } from './result.js';
@@ -8,7 +8,7 @@ import { type Step, TrialFleet } from './trial-fleet.js';
 
 const CLAIMS = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', plural: 'persistentvolumeclaims' };
 
-/** Installs a release, on top of its predecessor if one is given, and then removes it again. */
+/** Installs a release, on top of its predecessor if one is given, and then removes it again. Throws if it cannot begin. */
 export function runTrial(cluster: TrialCluster, seconds: number, release: Release, before?: Release): Promise<Verdict> {
   return TrialFleet.use((fleet) => new Trial(cluster, fleet, seconds).run(release, before));
 }
@@ -26,6 +26,11 @@ class Trial {
   }
 
   async run(release: Release, before?: Release): Promise<Verdict> {
+    // Both at the start: the upgrade may take over what the earlier version's operator makes.
+    for (const one of [release, ...(before ? [before] : [])]) {
+      const { objects, moduleCRs } = recordOf(await TrialFleet.use((fleet) => fleet.render(one)));
+      await requireAbsent(this.cluster.client, [...objects, ...moduleCRs]);
+    }
     const claims = new Set((await this.cluster.client.list(CLAIMS)).map(({ metadata }) => metadata.uid));
     const verdict = before ? await this.upgrade(before, release) : await this.install(release);
     if (this.records.length === 0) return verdict;
@@ -49,23 +54,14 @@ class Trial {
     try {
       const step = await this.fleet.render(release);
       blame = notRun;
-      await this.claim(step);
+      await this.cluster.prepare(step, this.housekeepingSeconds);
+      this.records.push(recordOf(step));
       blame = failed;
       await this.cluster.reach(step, this.seconds);
       return passed();
     } catch (error) {
       return blame(...detailsOf(error));
     }
-  }
-
-  private async claim(step: Step): Promise<void> {
-    const record = step.revision?.built?.record;
-    if (!record) throw new Error('The trial built no revision');
-    const own = new Set(this.records.flatMap(addressesOf).map(identityKey));
-    const added = addressesOf(record).filter((address) => !own.has(identityKey(address)));
-    await requireAbsent(this.cluster.client, added);
-    await this.cluster.prepare(step, this.housekeepingSeconds);
-    this.records.push(record);
   }
 
   private async remove(release: Release, earlierClaims: ReadonlySet<string>): Promise<void> {
@@ -92,6 +88,7 @@ class Trial {
   }
 }
 
-function addressesOf({ objects, moduleCRs }: ModuleRecord): ObjectAddress[] {
-  return [...objects, ...moduleCRs];
+function recordOf({ revision }: Step): ModuleRecord {
+  if (!revision?.built) throw new Error('The trial built no revision');
+  return revision.built.record;
 }
