@@ -1,4 +1,5 @@
 import type { TSchema } from '@sinclair/typebox';
+import { Memo } from '../model/memo.js';
 import { validate } from '../model/validate.js';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import { canonicalJson } from '../record/digest.js';
@@ -9,7 +10,8 @@ import { crdFor, versionFor } from './crd.js';
 import { SecretMask } from './secrets.js';
 
 const SHARED_KEYWORDS = ['enum', 'minLength', 'maxLength', 'minItems', 'maxItems', 'multipleOf'];
-const converted = new WeakMap<object, Partial<Record<'whole' | 'patch', TSchema>>>();
+// Equal schemas must be one object, for ajv to compile them once.
+const distinctSchemas = new Memo<string, TSchema>();
 
 /**
  * Where a CR, or with `patch` a merge patch for it, misses the schema of its CRD. None if the CRD is not among the
@@ -29,15 +31,15 @@ export function schemaProblems(
     return [{ code: 'invalid-field', message, position: locate(origin, 'apiVersion') }];
   }
   if (!isRecord(schema)) return [];
-  const use = patch === undefined ? 'whole' : 'patch';
-  const known = converted.get(schema) ?? {};
-  converted.set(schema, known);
-  known[use] ??= toJsonSchema(schema, use === 'patch', true) as TSchema;
   const { status, ...body } = cr;
   // Through JSON, since ajv takes no bigint for an integer.
   const value: unknown = JSON.parse(canonicalJson(patch ?? body), (_, field: unknown) => field ?? undefined);
+  const text = canonicalJson(toJsonSchema(schema, [value], patch !== undefined, true));
   try {
-    validate(known[use], { value, origin });
+    validate(
+      distinctSchemas.get(text, () => JSON.parse(text) as TSchema),
+      { value, origin },
+    );
     return [];
   } catch (error) {
     const mask = new SecretMask();
@@ -46,11 +48,19 @@ export function schemaProblems(
   }
 }
 
-function toJsonSchema(schema: unknown, isPatch: boolean, isResource = false): object {
-  if (!isRecord(schema)) return {};
+/** Only as deep as the `values` go: to compile all of a large CRD would take longer than to render the fleet. */
+function toJsonSchema(schema: unknown, values: unknown[], isPatch: boolean, isResource = false): object {
+  if (!isRecord(schema) || values.length === 0) return {};
   const { type, properties = {}, additionalProperties, items, pattern, minimum, maximum } = schema;
   const isOpen = schema['x-kubernetes-preserve-unknown-fields'] === true || additionalProperties === true;
-  const fields = Object.entries(properties ?? {}).map(([name, field]) => [name, toJsonSchema(field, isPatch)]);
+  const fields = Object.entries(properties ?? {}).map(([name, field]) => [
+    name,
+    toJsonSchema(
+      field,
+      values.map((value) => valueAt(value, name)).filter((value) => value !== undefined),
+      isPatch,
+    ),
+  ]);
   if (isResource || schema['x-kubernetes-embedded-resource'])
     fields.push(['apiVersion', {}], ['kind', {}], ['metadata', {}]);
   const required = listAt(schema, 'required').filter((name) => {
@@ -64,11 +74,13 @@ function toJsonSchema(schema: unknown, isPatch: boolean, isResource = false): ob
     [schema.exclusiveMaximum ? 'exclusiveMaximum' : 'maximum']: finite(maximum),
     pattern: isPortable(pattern) ? pattern : undefined,
     // A merge patch replaces a list as a whole.
-    items: items === undefined ? undefined : toJsonSchema(items, false),
+    items: items === undefined ? undefined : toJsonSchema(items, values.filter(Array.isArray).flat(), false),
     ...(type === 'object' && {
       properties: Object.fromEntries(fields) as object,
       required,
-      additionalProperties: isRecord(additionalProperties) ? toJsonSchema(additionalProperties, isPatch) : isOpen,
+      additionalProperties: isRecord(additionalProperties)
+        ? toJsonSchema(additionalProperties, values.filter(isRecord).flatMap(Object.values), isPatch)
+        : isOpen,
     }),
   };
 }

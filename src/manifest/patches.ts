@@ -89,7 +89,7 @@ function loadPatch(
     patch === undefined
       ? (readText(tree, resolveLink(tree, origin.source.file, path, position)) ??
         fail('no-patch', `There is no file ${path}. Add it, or correct the path.`, position()))
-      : { file: origin.source.file, text: patch };
+      : { file: origin.source.file, text: typeof patch === 'string' ? patch : escapeUnprintable(canonicalJson(patch)) };
   try {
     return { text: source.text, values: readYaml(source).map(({ value }) => value), target, options, origin };
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { CompiledFleet } from '../fleet/compile.js';
-import { append } from '../model/memo.js';
+import { append, Memo } from '../model/memo.js';
 import { readOwnFile } from '../output/changes.js';
 import { BASE_FILE, baseFolder, statePath, syncPath } from '../output/layout.js';
 import type { KubeObject } from '../record/object.js';
@@ -28,7 +28,7 @@ export function clusterChanges(fleet: CompiledFleet, explained: ReadonlySet<stri
     readOwnFile(previous.tree, oldPath) ?? '',
     wanted.files.get(newPath) ?? '',
   ];
-  const bases = new Map<string, Texts>();
+  const bases = new Memo<string, { texts: Texts; isInNamespaces: boolean }>();
 
   for (const plan of plans) {
     const { name, memory } = plan;
@@ -42,11 +42,12 @@ export function clusterChanges(fleet: CompiledFleet, explained: ReadonlySet<stri
     const [oldBase, newBase = oldBase] = [memory.expectation.base, BASE_FOLDER.exec(sync[1])?.[1]];
     if (oldBase !== newBase) {
       const key = `${oldBase} ${newBase}`;
-      const texts =
-        bases.get(key) ?? textsAt(`${baseFolder(oldBase)}/${BASE_FILE}`, `${baseFolder(newBase)}/${BASE_FILE}`);
-      bases.set(key, texts);
-      if (!explained.has(name) || withoutNamespaces(texts[0]) !== withoutNamespaces(texts[1]))
-        add(plan, 'base', texts, key);
+      const { texts, isInNamespaces } = bases.get(key, () => {
+        const texts = textsAt(`${baseFolder(oldBase)}/${BASE_FILE}`, `${baseFolder(newBase)}/${BASE_FILE}`);
+        return { texts, isInNamespaces: withoutNamespaces(texts[0]) === withoutNamespaces(texts[1]) };
+      });
+      // A module's own diff has the Namespaces that it brings.
+      if (!isInNamespaces || !explained.has(name)) add(plan, 'base', texts, key);
     }
     if (sync[0] !== sync[1]) {
       const texts: Texts = [deliveryIn(sync[0]), deliveryIn(sync[1])];

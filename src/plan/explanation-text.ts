@@ -1,5 +1,6 @@
 import { formatProblem } from '../problem/problem.js';
 import { redactUrls } from '../problem/redact.js';
+import { formatInstant } from '../rollout/time.js';
 import type { Explanation, ModuleState } from './explain.js';
 import { inline } from './markdown.js';
 import { describeTime } from './wording.js';
@@ -36,12 +37,16 @@ function factsOf({ rendered, next, hold, now }: Explanation): [label: string, te
     ['next render', before === after ? 'no change' : after],
   ];
   if (!hold) return facts;
-  const ends = hold.until
-    ? `${describeTime(new Date(hold.until), new Date(now))}, at the first render from ${hold.until.replace('.000Z', 'Z')}`
-    : hold.kind === 'wave'
-      ? 'when a snapshot shows the earlier waves Ready'
-      : 'not by itself: see the last reason';
+  const ends = describeEnd(hold, new Date(now));
   return [...facts, ['wanted', hold.wanted ?? 'uninstalled'], ['hold', hold.kind], ['hold ends', ends]];
+}
+
+function describeEnd({ kind, until }: NonNullable<Explanation['hold']>, now: Date): string {
+  const day = until && describeTime(new Date(until), now);
+  if (kind === 'wave') return `when a snapshot shows the earlier waves Ready${day ? `, and not before ${day}` : ''}`;
+  return until
+    ? `${day}, at the first render from ${formatInstant(Date.parse(until))}`
+    : 'not by itself: see the last reason';
 }
 
 function describeState(state: ModuleState | undefined): string {

@@ -31,7 +31,8 @@ export function groupChanges({ source, plans, revisions }: FleetDecisions): Chan
       const asked = revisions.askedBy(plan.name, next.name);
       const action = actionOf(decision, asked);
       if (!action) continue;
-      const from = previous?.intent === 'remove' && action === 'install' ? undefined : previous?.version;
+      const last = previous?.version ?? plan.cluster.importedVersions?.get(next.name);
+      const from = previous?.intent === 'remove' && action === 'install' ? undefined : last;
       const to = action === 'uninstall' || action === 'unmanage' ? undefined : (wanted ?? next).version;
       const draft = obtain(drafts, `${next.name} ${action} ${from} ${to}`, (): Draft => {
         return { module: next.name, action, from, to, clusters: [], pinned: [], held: new Map(), steps: new Map() };
@@ -65,7 +66,7 @@ function actionOf({ previous, next, wanted }: Decision, asked: Revision | undefi
     const isUnderWay = previous?.intent === 'remove' && previous.revision === next.revision && !next.hold;
     return isUnderWay && configOf(previous) === configOf(next) ? undefined : 'uninstall';
   }
-  if (!previous?.version) return 'install';
+  if (!previous?.version) return next.hold === 'downgrade' ? 'downgrade' : 'install';
   const to = (wanted ?? next).version ?? previous.version;
   if (compareVersions(to, previous.version) < 0) return 'downgrade';
   if (previous.intent !== 'install') return 'install';
@@ -94,7 +95,7 @@ function addPinned(drafts: Draft[], plans: RenderPlan[], { catalog }: Source): v
   const groupFor = new Memo<string, Draft | undefined>();
   for (const { name, cluster, decisions } of plans) {
     for (const { next, previous } of decisions) {
-      if (next.chosenBy !== 'pin' || next.hold || next.version !== previous?.version) continue;
+      if (next.chosenBy !== 'pin' || cluster.catalog || next.hold || next.version !== previous?.version) continue;
       const channel = cluster.modules?.find((entry) => entry.name === next.name)?.channel ?? cluster.channel;
       const group = groupFor.get(`${next.name} ${channel} ${next.version}`, () => {
         const module = catalog.get(next.name);

@@ -64,7 +64,7 @@ function schemaChange(version: string, before: unknown, after: unknown): string 
   const lost = changes.flatMap(({ path, after }) =>
     after === undefined && FIELD_PATH.test(path) ? path.replace(/properties\.([-\w]+)|items\./g, '$1') : [],
   );
-  if (lost.length > 0) return `drops the ${lost.length > 1 ? 'fields' : 'field'} ${lost.join(' and ')} from ${version}`;
+  if (lost.length > 0) return `drops from the schema of ${version}: ${lost.join(' ')}`;
   return changes.length > 0 ? `changes the schema of ${version}` : undefined;
 }
 

@@ -66,6 +66,10 @@ function groupSection(group: ChangeGroup, now: Date, brevity: Brevity): Section 
   const details: Section['details'] = [
     ['now', names],
     ...holdLines,
+    [
+      'note',
+      action === 'configure' && objects.length === 0 ? "Only the agent's record or the resource list changes." : '',
+    ],
     ['pinned', nameSome(pinned)],
     ...highlights.map((highlight) => highlightLine(highlight, brevity)),
   ];
@@ -89,7 +93,7 @@ function titleOf({ module, action, from, to }: ChangeGroup): string {
     unmanage: `Unmanage ${at}`,
     upgrade: `${at} → ${to}`,
     configure: `Configure ${at}`,
-    install: from === undefined ? `Install ${module} ${to}` : `Manage ${module} again, ${from} → ${to}`,
+    install: from === undefined ? `Install ${module} ${to}` : `Take over ${at}${from === to ? '' : ` → ${to}`}`,
     keep: `${module} stays at ${from}`,
   };
   return titles[action];
@@ -105,7 +109,9 @@ function heldParts(held: HeldClusters[], now: Date): string[] {
   };
   const waitFor = (isOne: boolean, what: string): string => `${isOne ? 'waits' : 'wait'} for ${what}`;
   const windows = ([first, second]: string[]): string =>
-    first === undefined ? 'a window' : `${second ? 'their windows, from ' : ''}${describeTime(new Date(first), now)}`;
+    first === undefined
+      ? 'a window or the end of a freeze'
+      : `${second ? 'their windows, from ' : ''}${describeTime(new Date(first), now)}`;
   return [
     ...part(
       (hold) => hold === 'downgrade',

@@ -30,7 +30,7 @@ test('patches apply in order to the clusters that they pick, and their images ar
     `\ufeff${ENV.replaceAll('\n', '\r\n')}`,
   );
   const untouched = fleet.entry('b', 'keda');
-  const more = { ...REPLICAS, patch: '[{"op": "replace", "path": "/spec/replicas", "value": 5}]' };
+  const more = { ...REPLICAS, patch: [{ op: 'replace', path: '/spec/replicas', value: 5 }] };
   const patches = [REPLICAS, { module: 'keda', path: 'patches/env.yaml' }, more];
   await fleet.settings({ mirrors, patches: patches.map((patch) => ({ ...patch, selector: named('a') })) }).deliver();
 
@@ -114,7 +114,7 @@ describe('a faulty patch fails only its clusters, which keep their output', () =
     [{ ...REPLICAS, patch: '- {op: remove, path: /spec/nothing}' }, 'cannot be applied to keda 1.0.0'],
     [{ ...REPLICAS, target: { name: '(' } }, 'cannot be applied'],
     [{ ...REPLICAS, target: undefined }, 'must specify a target'],
-    [{ ...REPLICAS, patch: 'a: b: c' }, 'In line 1 of this patch'],
+    [{ ...REPLICAS, patch: 'password: hunter2: swordfish' }, 'In line 1 of this patch'],
     [{ ...REPLICAS, patch: '# nothing' }, 'This patch is empty'],
     [
       { ...REPLICAS, patch: '- {op: add, path: /metadata/annotations, value: {helm.sh/hook: test}}' },

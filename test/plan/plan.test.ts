@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { IMPORTED_VERSIONS } from '../../src/model/imported-versions.js';
 import { diffFields } from '../../src/plan/field-diff.js';
 import { planMarkdown, planText } from '../../src/plan/index.js';
 import { newRights } from '../../src/plan/rights.js';
@@ -299,6 +300,17 @@ describe('new rights', () => {
   ])('%s', (_, before, after, expected) => expect(newRights(before, after)).toEqual(expected));
 });
 
+test('an import is shown as a take-over, and a wave as a wait', async () => {
+  const annotations = { [IMPORTED_VERSIONS]: 'keda=1.0.0' };
+  const fleet = new ReleasingFleet({ waves: [{ name: 'canary', selector: named('a') }] }).release('keda', '1.0.0');
+  fleet.cluster('a', ['keda'], { annotations }).cluster('b', ['keda']);
+  expect(summaryOf(await fleet.plan())).toContain('Take over keda 1.0.0 on 1 cluster');
+  await fleet.deliver();
+  fleet.release('keda', '2.0.0');
+  expect(summaryOf(await fleet.plan())).toContain('keda 1.0.0 → 2.0.0 on 1 cluster; 1 waits for an earlier wave');
+  expect((await fleet.run('explain', 'b', 'keda')).stdout).toMatch(/hold ends +when a snapshot shows/);
+});
+
 test('a field that a CRD loses is named', async () => {
   const shipping = (...fields) => {
     const items = {
@@ -308,7 +320,7 @@ test('a field that a CRD loses is named', async () => {
     return [crd(['v1*'], { type: 'object', properties: { rules: { type: 'array', items } } })];
   };
   const fleet = (await installed(shipping('host', 'port'))).release('keda', '2.0.0', shipping('host'));
-  expect(summaryOf(await fleet.plan())).toContain('scalers.example.com drops the field spec.rules.port from v1');
+  expect(summaryOf(await fleet.plan())).toContain('scalers.example.com drops from the schema of v1: spec.rules.port');
 });
 
 test('the diff is empty just where the values are equal', () => {

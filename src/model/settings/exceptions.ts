@@ -26,7 +26,12 @@ const matches = (what: string): TOptional<TString> =>
 const Patch = closed({
   ...exception,
   versions,
-  patch: optional(text('A strategic merge patch or a JSON patch, as text.')),
+  patch: optional(
+    Type.Unsafe<string | object>({
+      type: ['string', 'array', 'object'],
+      description: 'A strategic merge patch or a JSON patch, as text or as plain YAML.',
+    }),
+  ),
   path: optional(text('A file with such a patch.')),
   target: optional(
     closed({
