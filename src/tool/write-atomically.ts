@@ -17,6 +17,13 @@ export function writeAtomically(file: string, content: string | Uint8Array): voi
       rmSync(partial, { force: true });
     }
   } catch (error) {
-    fail('write-failed', `Writing ${file} failed (${messageOf(error)}). Check space and permissions, and run again.`);
+    refuseWrite(file, error);
   }
+}
+
+export function refuseWrite(file: string, error: unknown): never {
+  return fail(
+    'write-failed',
+    `Writing ${file} failed (${messageOf(error)}). Check space and permissions, and run again.`,
+  );
 }

@@ -91,7 +91,7 @@ export function componentsIn(archive: Ctf): ComponentId[] {
 
 /** Its local blobs may lie in `blobs/` beside it, as in OCM's component archives. */
 function openDescriptorFile(file: string): StoredComponent {
-  const found = statSync(file, { throwIfNoEntry: false });
+  const found = existsSync(file) ? statSync(file) : undefined;
   if (!found?.isFile()) fail('not-found', `There is no file ${file}. Check the path.`);
   const text = found.size > MAX_FILE_BYTES ? refuseLargeFile(file) : readFileSync(file);
   const descriptor = parseDescriptor(file, text);

@@ -55,7 +55,7 @@ export class Workspace {
   }
 
   private async openArchive(path: string, title: string): Promise<Ctf> {
-    const found = statSync(path, { throwIfNoEntry: false });
+    const found = existsSync(path) ? statSync(path) : undefined;
     const folder = (found ? found.isFile() : isTarName(path)) ? await this.newFolder() : path;
     if (found?.isFile()) await unpackTarFile(path, folder);
     if (found && !existsSync(join(folder, CTF_INDEX)) && (found.isFile() || readdirSync(folder).length > 0)) {

@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { create, type ReadEntry, Unpack } from 'tar';
 import { fail, messageOf } from '../../problem/problem.js';
 import { withTempFolder } from '../../tool/temp-folder.js';
+import { refuseWrite } from '../../tool/write-atomically.js';
 import { MAX_FILES_BYTES } from '../files.js';
 import { entryFault } from '../tar.js';
 
@@ -39,11 +40,12 @@ export async function unpackTarFile(file: string, folder: string): Promise<void>
 
 /** Replaces `file` in one step. */
 export async function packTarFile(folder: string, file: string): Promise<void> {
+  const refuse = (error: unknown): never => refuseWrite(file, error);
   const names = (await readdir(folder, { recursive: true })).filter((name) => name !== 'blobs').sort();
-  await mkdir(dirname(file), { recursive: true });
+  await mkdir(dirname(file), { recursive: true }).catch(refuse);
   await withTempFolder(async (staging) => {
     const options = { cwd: folder, gzip: /gz$/i.test(file), portable: true, mtime: new Date(0), noDirRecurse: true };
     await create({ ...options, file: join(staging, 'archive'), maxReadSize: 2 ** 18, jobs: 1 }, ['blobs', ...names]);
     await rename(join(staging, 'archive'), file);
-  }, dirname(file));
+  }, dirname(file)).catch(refuse);
 }
