@@ -37,16 +37,16 @@ export const flux: Engine = {
     await installCRDs(cluster, await run('flux', ['install', '--export', components]));
   },
 
-  async start({ kubeconfig }) {
+  async start(cluster) {
     const storage = await loopback();
-    return Promise.all([
-      startController('source-controller', kubeconfig, {
-        'storage-path': tempDir(),
-        'storage-addr': storage,
-        'storage-adv-addr': storage,
-      }),
-      startController('kustomize-controller', kubeconfig, {}),
-    ]);
+    const source = await startController('source-controller', cluster.kubeconfig, {
+      'storage-path': tempDir(),
+      'storage-addr': storage,
+      'storage-adv-addr': storage,
+    });
+    // After a restart, the sources still name the former address.
+    await reconcile(cluster, SOURCES);
+    return [source, await startController('kustomize-controller', cluster.kubeconfig, {})];
   },
 
   addSpoke: (hub, name, spoke) =>

@@ -8,8 +8,8 @@ export interface SyncTarget {
   path: string;
   /** A root holds sync objects, and is applied where the engine runs. Everything else goes to the cluster. */
   role: 'root' | 'base' | 'state' | 'module';
-  /** The sync object that must be applied first. */
-  after?: string;
+  /** The sync objects that must be applied first, for an engine that does not restore a deleted object at once. */
+  after?: readonly string[];
   /** The files to apply, where that is not all of the folder. */
   files?: readonly string[];
   /** The cluster's name, where the engine reaches it from a hub. */

@@ -49,7 +49,7 @@ export const flux: Engine = {
       interval: '10m',
       retryInterval: '1m',
       timeout: '5m',
-      ...(after && { dependsOn: [{ name: after }] }),
+      ...(after && { dependsOn: after.map((earlier) => ({ name: earlier })) }),
       ...(role !== 'root' &&
         remoteCluster && { kubeConfig: { secretRef: { name: forCluster(kubeconfigSecret, remoteCluster) } } }),
     },

@@ -57,14 +57,16 @@ export class SyncObjects {
       name: this.nameOf('state'),
       path: stateFolder(this.cluster.name),
       role: 'state',
-      after: this.nameOf('base'),
+      after: [this.nameOf('base')],
     });
   }
 
   module(module: ModuleExpectation): KubeObject {
     const files = module.revision === undefined ? undefined : APPLIED_FILES;
     const name = this.nameOf(moduleRole(module.name));
-    return this.syncObject({ name, path: moduleFolder(module), role: 'module', after: this.nameOf('base'), files });
+    // While the Kyma CR still says remove or release, the agent would delete parts of a module that is coming back.
+    const after = [this.nameOf('base'), this.nameOf('state')];
+    return this.syncObject({ name, path: moduleFolder(module), role: 'module', after, files });
   }
 
   private get engine(): Engine {

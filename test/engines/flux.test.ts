@@ -1,0 +1,4 @@
+import { flux } from './flux.js';
+import { describeScenario } from './scenario.js';
+
+describeScenario(flux, 'per-cluster');
