@@ -64,7 +64,8 @@ function replaceAll(folder: string, files: EditedFile[], progress?: Progress): v
     });
     for (const { file } of files) {
       renameSync(draftOf(file, replaced), join(folder, (current = file)));
-      progress?.('Replacing files', ++replaced, files.length);
+      replaced++;
+      progress?.('Replacing files', replaced, files.length);
     }
   } catch (error) {
     for (const draft of drafts.filter(existsSync)) rmSync(draft);
