@@ -66,8 +66,8 @@ spec:
             severity: warning
         - alert: KymaRemovalBlocked
           annotations:
-            summary: User objects have blocked the removal of {{`{{ $labels.module_name }}`}} for a day.
-          expr: kyma_gitops_removal_blockers > 0
+            summary: The removal of {{`{{ $labels.module_name }}`}} has waited for a day. Its status says for what.
+          expr: lifecycle_mgr_module_state{state="Deleting"} == 1
           for: 24h
           labels:
             severity: info

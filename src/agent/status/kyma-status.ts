@@ -35,7 +35,9 @@ export function statusOf(observation: Observation, now: string): KymaStatus {
     .filter(({ name, state }) => state !== 'Unmanaged' || listed.has(name))
     .map((result) => moduleStatus(result, observation))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  const edited = expectation !== undefined && digestOf(kyma.spec) !== expectation.specDigest;
+  // Under upstream's CRD, server-side apply removes the list along with its last entry.
+  const spec = { ...(kyma.spec as object), modules: listAt(kyma.spec, 'modules') };
+  const edited = expectation !== undefined && digestOf(spec) !== expectation.specDigest;
   const { state, message = 'All modules are ready.' } = worstOf([
     ...(expectation ? [] : [{ state: 'Error', message: UNREADABLE } as const]),
     ...(expectation?.notice ? [expectation.notice] : []),

@@ -72,10 +72,10 @@ export function alertRules(): KubeObject {
     ),
     alert(
       'KymaRemovalBlocked',
-      'kyma_gitops_removal_blockers > 0',
+      moduleIn('Deleting'),
       '24h',
       'info',
-      'User objects have blocked the removal of {{ $labels.module_name }} for a day.',
+      'The removal of {{ $labels.module_name }} has waited for a day. Its status says for what.',
     ),
   ];
   return {

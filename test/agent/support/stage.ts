@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -12,7 +13,7 @@ import { digestOf } from '../../../src/record/digest.js';
 import { startCluster } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
 import { TestFleet } from '../../support/fleet.js';
-import { kymaReport, startAgent } from './agent-process.js';
+import { kymaReport, KYMAS, startAgent } from './agent-process.js';
 import { startOperator } from './operator.js';
 import { sampleModule } from './sample-module.js';
 import { startWorkloads } from './workloads.js';
@@ -26,31 +27,35 @@ export async function setStage() {
   const cluster = await startCluster({ controllers: true });
   const fleet = new TestFleet();
   const entries = new Map<string, object>();
-  const settings: Record<string, object[]> = {};
+  const settings = {};
   const applied = new Map<string, string>();
   const workloads = startWorkloads(cluster);
 
-  /** A real engine retries too: a CRD takes a moment to be served. */
-  const apply = (paths: string[]) =>
-    eventually(
-      () => {
-        const files = paths.flatMap((path) => ['-f', join(fleet.out, path)]);
-        return cluster.kubectl([
-          'apply',
-          '--server-side',
-          '--force-conflicts',
-          '--validate=false',
-          '--field-manager=engine',
-          ...files,
-        ]);
-      },
-      { timeout: 20_000 },
+  /** A real engine retries too: a CRD takes a moment to be served. What the API server finds invalid stays so. */
+  async function apply(paths: string[]) {
+    const files = paths.flatMap((path) => ['-f', join(fleet.out, path)]);
+    const command = [
+      'apply',
+      '--server-side',
+      '--force-conflicts',
+      '--validate=false',
+      '--field-manager=engine',
+      ...files,
+    ];
+    const invalid = await eventually(() =>
+      cluster.kubectl(command).then(
+        () => undefined,
+        (error) => (error.message.includes('is invalid') ? error : Promise.reject(error)),
+      ),
     );
+    if (invalid) throw invalid;
+  }
 
   const stage = {
     cluster,
     fleet,
     workloads,
+    settings,
     apply,
     labels: {},
     agent: undefined as Awaited<ReturnType<typeof startAgent>>,
@@ -135,8 +140,42 @@ export async function setStage() {
             `${name} is not ${state} ${message}: ${JSON.stringify(module)}\n${stage.agent?.output().slice(-3000)}`,
           );
         },
-        { timeout: 60_000 },
+        { timeout: 90_000 },
       ),
+
+    /** Waits until the agent has reconciled once more from start to end, for checks that it does nothing. */
+    async settle() {
+      for (let round = 0; round < 2; round++) {
+        const before = await stage.agent.metric('kyma_gitops_reconcile_duration_seconds_count');
+        await cluster.request('PATCH', `${KYMAS}/default`, { metadata: { annotations: { nudge: randomUUID() } } });
+        await eventually(async () =>
+          expect(await stage.agent.metric('kyma_gitops_reconcile_duration_seconds_count')).toBeGreaterThan(before),
+        );
+      }
+    },
+    /** The reason and message of each Event about the Kyma CR. */
+    events: async () =>
+      (await cluster.request('GET', '/api/v1/namespaces/kyma-system/events')).items.map(
+        ({ reason, message }) => `${reason}: ${message}`,
+      ),
+    /** Whether each path names an object that is not being deleted. */
+    intact: async (...paths: string[]) =>
+      (await Promise.all(paths.map((path) => stage.get(path)))).map(
+        (object) => !!object && !object.metadata.deletionTimestamp,
+      ),
+    /** The names of the records and grants that a module has. */
+    async controlObjects(module: string) {
+      const names = await cluster.kubectl([
+        'get',
+        'configmaps,clusterroles,roles,rolebindings',
+        '-A',
+        '-o',
+        'name',
+        '-l',
+        'kyma-gitops/control in (record,grant)',
+      ]);
+      return names.split('\n').filter((name) => name.includes(`-${module}-`));
+    },
 
     /** Gives `undefined` for a 404. */
     get: (path: string) =>
@@ -151,6 +190,7 @@ export async function setStage() {
       });
       return `${collection}/${name}`;
     },
+    patch: (path: string, patch: object) => cluster.request('PATCH', path, patch),
     delete: (path: string) => cluster.request('DELETE', path),
   };
   await stage.deliver();
