@@ -26,6 +26,7 @@ const page = `<!-- Written by \`npm run docs\`. Change the commands' help, not t
 Results go to stdout, messages and progress to stderr. The exit code is 0 when done, holds and warnings included, 1 for
 errors, and 2 for wrong usage.
 
+<!-- prettier-ignore -->
 | Command | Does |
 | --- | --- |
 ${commands.map(row).join('\n')}

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { PROJECT } from '../support/fleet.js';
 import { run } from '../support/process.js';
 
@@ -12,4 +14,8 @@ test.each(helps)('the help of %s has examples, which use only its own options', 
     expect(`${example} `).toContain(`kyma-gitops ${name} `);
     expect(flagsIn(usage)).toEqual(expect.arrayContaining(flagsIn(example.split(' | ')[0])));
   }
+});
+
+test('docs/reference/cli.md is current (if not, run `npm run docs`)', () => {
+  expect(readFileSync(join(PROJECT, 'docs/reference/cli.md'), 'utf8')).toBe(reference);
 });

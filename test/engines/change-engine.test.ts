@@ -1,6 +1,6 @@
-import { argo } from '../engines/argo.js';
-import { flux } from '../engines/flux.js';
-import { startRig } from '../engines/rig.js';
+import { argo } from './argo.js';
+import { flux } from './flux.js';
+import { startRig } from './rig.js';
 import { eventually } from '../support/eventually.js';
 import { runGuide } from '../support/guide.js';
 import { describeWith } from '../support/optional.js';
@@ -22,11 +22,17 @@ describeWith(...flux.needs, ...argo.needs)('the guide to changing the engine', (
     const before = await identities();
     expect(before).toHaveLength(2);
 
-    await runGuide('docs/guides/change-engine.md', { cwd: fleet.source, env: { KUBECONFIG: cluster.kubeconfig } });
+    await runGuide('docs/guides/change-engine.md', {
+      cwd: fleet.source,
+      env: { KUBECONFIG: cluster.kubeconfig },
+      replace: { '--context dev': '--context test' },
+    });
     await eventually(async () => expect((await argo.syncs(cluster)).filter(({ commit }) => commit)).toHaveLength(4), {
       timeout: 100_000,
     });
     expect(await flux.syncs(cluster)).toEqual([]);
     expect(await identities()).toEqual(before);
+    const { metadata } = await cluster.request('GET', '/apis/apps/v1/namespaces/kyma-system/deployments/keda');
+    expect(metadata.managedFields.map(({ manager }) => manager)).toEqual(['argocd-controller']);
   }, 300_000);
 });
