@@ -46,7 +46,7 @@ function medians(samples) {
   return Object.fromEntries(Object.keys(samples[0]).map((key) => [key, Number(median(key).toFixed(2))]));
 }
 
-/** The engine serves the first cluster. With a hub it is that cluster's own, so the figures are per cluster too. */
+/** The engine serves only the first cluster, also where it is a hub. */
 async function measure(engine, topology, size) {
   const rig = await startRig(engine, topology);
   const { source } = rig.fleet;
@@ -85,12 +85,7 @@ async function measure(engine, topology, size) {
       writeChannels(source, modules[round].name, { ...CHANNELS, regular: CHANNELS.fast }),
     ),
   };
-  return Object.entries(results).map(([commit, samples]) => ({
-    engine: engine.name,
-    clusters: size,
-    commit,
-    ...medians(samples),
-  }));
+  return Object.fromEntries(Object.entries(results).map(([commit, samples]) => [commit, medians(samples)]));
 }
 
 const { values, positionals } = parseArgs({
@@ -106,11 +101,9 @@ if (missing.length > 0) {
   console.error(`This benchmark needs ${missing.join(', ')}.`);
   process.exit(1);
 }
-const rows = [];
 for (const engine of engines) {
   for (const size of sizes) {
-    console.error(`${engine.name}, ${values.topology}, ${size} clusters`);
-    rows.push(...(await measure(engine, values.topology, size).finally(cleanUp)));
+    console.log(`${engine.name}, ${values.topology}, ${size} clusters`);
+    console.table(await measure(engine, values.topology, size).finally(cleanUp));
   }
 }
-console.table(rows);
