@@ -1,12 +1,12 @@
-import { readOwnFile, type WantedOutput } from '../output/changes.js';
+import { type Changes, changesTo, readOwnFile, type WantedOutput } from '../output/changes.js';
 import { withExpectation } from '../output/expectation-block.js';
-import { type Files, LOCK_FILE, statePath } from '../output/layout.js';
+import { clusterAt, type Files, LOCK_FILE, statePath } from '../output/layout.js';
 import { type Lock, writeLock } from '../output/lock.js';
+import type { RenderedOutput } from '../output/previous.js';
 import { problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import { FleetFiles } from '../render/fleet-files.js';
 import { type ClusterPlan, failed, isRendered, type KeepPlan, type RenderPlan } from '../resolve/cluster-plan.js';
-import type { Tree } from '../source/tree.js';
 import type { FleetDecisions } from './decide.js';
 
 /** Decisions with the output that follows from them. Clusters whose modules do not fit together have failed by now. */
@@ -33,7 +33,7 @@ export function compileFleet(decided: FleetDecisions, progress?: Progress): Comp
   const files: Files = new Map([...fleetFiles.shared, ...fleetFiles.perCluster]);
   for (const plan of plans) {
     if (!isRendered(plan)) {
-      updateNotice(plan, previous.tree, files);
+      updateNotice(plan, previous, files);
       continue;
     }
     for (const name of [plan.name, plan.cluster.renamedFrom ?? plan.name]) {
@@ -44,6 +44,28 @@ export function compileFleet(decided: FleetDecisions, progress?: Progress): Comp
   }
   if (lock.size > 0) files.set(LOCK_FILE, writeLock(lock));
   return { ...decided, plans, wanted: { files, folders: fleetFiles.folders, kept } };
+}
+
+/** A foreign file in a cluster's own folder fails that cluster alone. Anywhere else it stops the run. */
+export function compileChanges(
+  decided: FleetDecisions,
+  progress?: Progress,
+): { fleet: CompiledFleet; changes: Changes } {
+  const attempt = (plans: ClusterPlan[]): { fleet: CompiledFleet; changes: Changes } => {
+    const fleet = compileFleet({ ...decided, plans }, progress);
+    return { fleet, changes: changesTo(fleet.wanted, decided.previous, progress) };
+  };
+  try {
+    return attempt(decided.plans);
+  } catch (error) {
+    const blocked = new Map(problemsOf(error).map((problem) => [clusterAt(problem.position?.file ?? ''), problem]));
+    return attempt(
+      decided.plans.map((plan) => {
+        const problem = blocked.get(plan.name);
+        return problem ? failed(plan, [problem]) : plan;
+      }),
+    );
+  }
 }
 
 // A held removal is judged again in the next run, which needs the same stretch of history.
@@ -57,7 +79,12 @@ function isForwarding(folder: string, { source, isPartial }: FleetDecisions): bo
   return [...source.clusters.values()].some(({ renamedFrom }) => renamedFrom === folder);
 }
 
-function updateNotice({ memory, notice, paused }: KeepPlan, previous: Tree, files: Files): void {
-  const text = memory && readOwnFile(previous, statePath(memory.name));
-  if (text) files.set(statePath(memory.name), withExpectation(text, { ...memory.expectation, notice, paused }));
+function updateNotice(
+  { name, memory, notice, paused }: KeepPlan,
+  { tree, clusters }: RenderedOutput,
+  files: Files,
+): void {
+  const stored = clusters.get(memory?.name ?? name);
+  const text = stored && readOwnFile(tree, statePath(stored.name));
+  if (text) files.set(statePath(stored.name), withExpectation(text, { ...stored.expectation, notice, paused }));
 }

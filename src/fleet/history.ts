@@ -4,12 +4,14 @@ import { ancestry, commitsSince, type LoggedCommit } from '../git/log.js';
 import { type Cluster, clusterNameOf, readCluster } from '../model/cluster.js';
 import { parseFile } from '../model/documents.js';
 import { append, Memo } from '../model/memo.js';
+import { SETTINGS_FILE } from '../model/settings/settings.js';
 import type { Source } from '../model/source.js';
 import { HEADER } from '../output/layout.js';
 import { problemsOf } from '../problem/problem.js';
 import type { ClusterMemory } from '../resolve/cluster-plan.js';
 import { lastEntryIn, type Sighting } from '../resolve/last-entry.js';
-import { type FleetMemory, type History, memoryOf } from '../resolve/resolve-fleet.js';
+import { memoryOf } from '../resolve/renames.js';
+import type { FleetMemory, History } from '../resolve/resolve-fleet.js';
 import { isHidden, isUnder, OBJECT_FILE } from '../source/scan.js';
 import { childPath } from '../source/tree.js';
 import { decodeText } from '../yaml/decode.js';
@@ -80,7 +82,9 @@ async function readRange(
   versions: FileVersions,
 ): Promise<Range | undefined> {
   const commits = await commitsSince(git.repository, since, git.head);
-  if (!commits) return undefined;
+  // What happened while the source was in another folder cannot be read.
+  const settingsThen = ['ls-tree', since, '--', `:(literal)${childPath(git.folder, SETTINGS_FILE)}`];
+  if (!commits || (commits.length > 0 && !(await git.repository.run(settingsThen)))) return undefined;
   const changes = commits.flatMap((commit) => sourceFilesIn(commit, git.folder, source.skipped));
   const blobs = await git.repository.blobs(changes.map(({ blob }) => blob));
   const range: Range = { byCluster: new Map(), unreadable: new Map(), descends: ancestry(commits) };

@@ -1,15 +1,16 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { createCommit } from '../git/commit.js';
 import { gitTree } from '../git/git-tree.js';
 import { fetchBranch, pushCommit } from '../git/remote.js';
 import { Repository } from '../git/repository.js';
 import type { OutputLocation } from '../model/delivery.js';
+import { SETTINGS_FILE } from '../model/settings/settings.js';
 import type { Changes } from '../output/changes.js';
 import { LOCK_FILE } from '../output/layout.js';
 import { fail } from '../problem/problem.js';
 import { childPath, emptyTree, type Tree } from '../source/tree.js';
+import { withTempFolder } from '../tool/temp-folder.js';
+
+const ELSEWHERE = 'For output in another repository, use --push, or give --out a clone of that one.';
 
 export interface BranchOptions {
   source: string;
@@ -24,6 +25,7 @@ export interface BranchOptions {
 export interface BranchBase {
   commit?: string;
   remoteTip?: string;
+  isCheckedOut: boolean;
   tree: Tree;
 }
 
@@ -43,68 +45,77 @@ export function outputTreeAt(
 /** The branch that holds the output. It needs no checkout, but works with one. */
 export class OutputBranch {
   private constructor(
-    readonly repository: Repository,
+    private readonly repository: Repository,
     private readonly location: OutputLocation,
+    private readonly options: BranchOptions,
     /** Unset unless it is pushed. */
     private readonly remote: string | undefined,
-    private readonly isCheckedOut: boolean,
   ) {}
 
-  /** Uses the checkout of the branch that holds `out`, or else the source's repository, whose credentials then apply. */
+  /** Uses a clone of the branch that holds `out`, or else the source's repository, whose credentials then apply. */
   static async use<T>(
     location: OutputLocation,
     options: BranchOptions,
     work: (branch: OutputBranch) => Promise<T>,
   ): Promise<T> {
     const { source, out, push, remote } = options;
-    const holder = Repository.holding(out);
-    if (holder && (await holder.currentBranch()) === location.branch) {
-      if (holder.pathOf(out) !== location.path) {
-        fail(
-          'wrong-output-path',
-          `The settings put the output at "${location.path}" on ${location.branch}, but --out is at "${holder.pathOf(out)}". Make them agree.`,
-        );
-      }
-      const origin = (await holder.run(['remote'])).split('\n').find((name) => name === 'origin');
-      return work(new OutputBranch(holder, location, push ? (remote ?? origin ?? location.url) : undefined, true));
+    const workIn = (repository: Repository, target = location.url): Promise<T> =>
+      work(new OutputBranch(repository, location, options, push ? (remote ?? target) : undefined));
+
+    const [own, holder] = [Repository.holding(source), Repository.holding(out)];
+    if (holder && holder.folder !== own?.folder && (await holder.currentBranch()) === location.branch) {
+      return workIn(holder, await holder.origin());
     }
-    const target = push ? (remote ?? location.url) : undefined;
-    const own = Repository.holding(source) ?? holder;
-    if (own) {
-      if ((await own.currentBranch()) === location.branch) {
-        fail(
-          'wrong-output-path',
-          `The output branch ${location.branch} is checked out in ${own.folder}. Give --out its folder "${location.path}".`,
-        );
-      }
-      return work(new OutputBranch(own, location, target, false));
-    }
-    if (!push)
-      fail(
-        'no-repository',
-        'Neither the source nor the output is in a git repository. Run `git init`, or leave out --commit.',
-      );
-    const scratch = new Repository(mkdtempSync(join(tmpdir(), 'kyma-gitops-')));
-    try {
+    if (own) return workIn(own);
+    if (!push) fail('no-repository', 'The source is not in a git repository. Run `git init`, or leave out --commit.');
+    return withTempFolder(async (folder) => {
+      const scratch = new Repository(folder);
       await scratch.run(['init', '--quiet', '--bare']);
-      return await work(new OutputBranch(scratch, location, target, false));
-    } finally {
-      rmSync(scratch.folder, { recursive: true, force: true });
-    }
+      return workIn(scratch);
+    });
   }
 
   /** What the remote has counts, unless the local branch has all of that and more. */
   async base(): Promise<BranchBase> {
     const { repository, remote, location } = this;
-    const local = await repository.commitOf(`refs/heads/${location.branch}`);
     const remoteTip = remote
       ? await fetchBranch(repository, remote, location.branch)
       : await repository.commitOf(`refs/remotes/origin/${location.branch}`);
+    const isCurrent = (await repository.currentBranch()) === location.branch;
+    const found = await repository.commitOf(`refs/heads/${location.branch}`);
+    const isNamesake = found !== undefined && (await this.isNamesake(found, remoteTip, isCurrent));
+    const [local, isCheckedOut] = isNamesake ? [undefined, false] : [found, isCurrent];
+    if (isCheckedOut) this.requireOutAtItsPath();
+
     const isLocalAhead = local && (!remoteTip || (await repository.isAncestor(remoteTip, local)));
     const commit = isLocalAhead ? local : remoteTip;
-    if (commit && commit !== local && this.isCheckedOut)
-      await repository.run(['merge', '--quiet', '--ff-only', commit]);
-    return { commit, remoteTip, tree: commit ? await outputTreeAt(repository, commit, location) : emptyTree };
+    if (commit && commit !== local && isCheckedOut) await repository.run(['merge', '--quiet', '--ff-only', commit]);
+    const tree = commit ? await outputTreeAt(repository, commit, location) : emptyTree;
+    if (tree.list('.').some(({ name }) => name === SETTINGS_FILE)) {
+      fail(
+        'wrong-output-path',
+        `The branch ${location.branch} has the source at "${location.path}". Give output.path a folder of its own. ${ELSEWHERE}`,
+      );
+    }
+    return { commit, remoteTip, isCheckedOut, tree };
+  }
+
+  // The source's `main` is not another repository's `main`. To build on it would push the source to every cluster.
+  private async isNamesake(local: string, remoteTip: string | undefined, isCurrent: boolean): Promise<boolean> {
+    const { repository, remote, options } = this;
+    if (!remote || repository.folder !== Repository.holding(options.source)?.folder) return false;
+    if (!(await repository.shareHistory(local, 'HEAD'))) return false;
+    if (!isCurrent) return true;
+    return remoteTip
+      ? !(await repository.shareHistory(local, remoteTip))
+      : remote !== 'origin' && remote !== (await repository.origin());
+  }
+
+  private requireOutAtItsPath(): void {
+    const { repository, location, options } = this;
+    if (repository.pathOf(options.out) === location.path) return;
+    const message = `The output branch ${location.branch} is checked out in ${repository.folder}, and output.path is "${location.path}". Give --out that folder.`;
+    fail('wrong-output-path', `${message} ${ELSEWHERE}`);
   }
 
   /** The branch's new tip, or undefined if somebody else pushed first. */
@@ -131,7 +142,7 @@ export class OutputBranch {
       !(await pushCommit(repository, remote, location.branch, tip, base.remoteTip))
     )
       return undefined;
-    if (this.isCheckedOut) {
+    if (base.isCheckedOut) {
       await repository.run(['update-ref', `refs/heads/${location.branch}`, tip, base.commit ?? '']);
       await repository.run(['reset', '--quiet', '--', `:(literal)${location.path}`]);
     } else if (!remote) {

@@ -1,15 +1,15 @@
-import { changesTo } from '../output/changes.js';
+import { obtainCommit } from '../git/remote.js';
 import { LOCK_FILE } from '../output/layout.js';
 import { readLock } from '../output/lock.js';
 import { readOutput, type RenderedOutput } from '../output/previous.js';
 import { fail } from '../problem/problem.js';
 import { isRendered } from '../resolve/cluster-plan.js';
 import { folderTree } from '../source/folder-tree.js';
-import { type CompiledFleet, compileFleet } from './compile.js';
+import { compileChanges, type CompiledFleet } from './compile.js';
 import { decideFleet, type DecideOptions } from './decide.js';
 import { type Findings, findingsOf } from './findings.js';
 import { type StoreOptions, type Update, updateOutput } from './output-store.js';
-import { openSource, type SourceCheckout } from './source-checkout.js';
+import { openSource, SOURCE_TRAILER, type SourceCheckout } from './source-checkout.js';
 
 export interface RenderOptions extends StoreOptions, DecideOptions {
   /** Write nothing. `written` and `deleted` then tell what is stale. */
@@ -38,8 +38,7 @@ export async function render(options: RenderOptions = {}): Promise<RenderResult>
   ): Promise<Update & { fleet: CompiledFleet; outputCommit?: string }> => {
     const checkout = await openSource(options);
     if (options.push) await refuseOlderSource(checkout, previous, options);
-    const fleet = compileFleet(await decideFleet(checkout, previous, options), options.progress);
-    const changes = changesTo(fleet.wanted, previous, options.progress);
+    const { fleet, changes } = compileChanges(await decideFleet(checkout, previous, options), options.progress);
     if (options.check && onlyCommitsDiffer(fleet)) changes.writes.delete(LOCK_FILE);
     return { fleet, changes, commitMessage: () => commitMessage(checkout, options) };
   };
@@ -74,7 +73,7 @@ async function refuseOlderSource(
     if (
       commit &&
       commit !== head &&
-      (await repository.commitOf(commit)) &&
+      (await obtainCommit(repository, commit)) &&
       (await repository.isAncestor(head, commit))
     ) {
       fail(
@@ -89,5 +88,5 @@ async function commitMessage({ history }: SourceCheckout, { ref }: RenderOptions
   if (!history) return 'Render the fleet\n\nThe source is not in git.\n';
   const { repository, commit, pathspec } = history;
   const isDirty = ref === undefined && (await repository.run(['status', '--porcelain', '--', ...pathspec])) !== '';
-  return `Render ${commit.slice(0, 12)}${isDirty ? ' with uncommitted changes' : ''}\n\nSource-Commit: ${commit}\n`;
+  return `Render ${commit.slice(0, 12)}${isDirty ? ' with uncommitted changes' : ''}\n\n${SOURCE_TRAILER}: ${commit}\n`;
 }

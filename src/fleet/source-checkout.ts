@@ -8,6 +8,8 @@ import { folderTree, relativePath } from '../source/folder-tree.js';
 import { OBJECT_FILE } from '../source/scan.js';
 import { isOutside, type Tree } from '../source/tree.js';
 
+export const SOURCE_TRAILER = 'Source-Commit';
+
 export interface SourceLocation {
   /** The folder with `kyma-gitops.yaml`. Default: the current one. */
   source?: string;
@@ -68,6 +70,12 @@ async function findHistory(
   if (!repository || !head) return undefined;
   const folder = repository.pathOf(source);
   const pathspec = [`:(literal)${folder}`, ...skip.map((path) => `:(literal,exclude)${folder}/${path}`)];
-  const commit = await repository.run(['rev-list', '-1', head, '--', ...pathspec]);
+  const format = `--format=%H %(trailers:key=${SOURCE_TRAILER},valueonly)`;
+  const [last, named = ''] = (
+    await repository.run(['log', '-1', '--no-show-signature', format, head, '--', ...pathspec])
+  ).split(/\s+/);
+  // At the edge of a shallow clone, a commit of ours seems to have changed everything.
+  const isEdge = /^[0-9a-f]{40,64}$/.test(named) && !(await repository.commitOf(`${last}^`));
+  const commit = isEdge ? named : last;
   return commit ? { repository, folder, head, commit, pathspec } : undefined;
 }

@@ -47,3 +47,13 @@ export async function pushCommit(
     );
   }
 }
+
+/** Whether the repository has a commit, once `origin` has been asked for it. A force-push may have dropped it there. */
+export async function obtainCommit(repository: Repository, commit: string): Promise<boolean> {
+  if (await repository.commitOf(commit)) return true;
+  if (!(await repository.origin())) return false;
+  await repository.run(['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', 'origin', commit], {
+    expected: [1, 128],
+  });
+  return (await repository.commitOf(commit)) !== undefined;
+}

@@ -52,6 +52,15 @@ export class Repository {
     return (await this.run(['merge-base', ancestor, commit], { expected: [1] })) === ancestor;
   }
 
+  async shareHistory(a: string, b: string): Promise<boolean> {
+    return (await this.run(['merge-base', a, b], { expected: [1] })) !== '';
+  }
+
+  /** The URL of the remote `origin`, if there is one. */
+  async origin(): Promise<string | undefined> {
+    return (await this.run(['config', '--get', 'remote.origin.url'], { expected: [1] })) || undefined;
+  }
+
   async currentBranch(): Promise<string | undefined> {
     return (
       (await this.run(['symbolic-ref', '--quiet', 'HEAD'], { expected: [1] })).replace('refs/heads/', '') || undefined

@@ -43,7 +43,8 @@ export function changesTo(wanted: WantedOutput, previous: RenderedOutput, progre
     progress?.('Comparing files', done++, wanted.files.size);
     try {
       const old = readUnixText(tree, path);
-      if (old !== undefined && !isOwn(path, old)) refuseForeignFile(path);
+      // An empty file is what a power cut leaves of one of ours, and holds nothing to lose.
+      if (old && !isOwn(path, old)) refuseForeignFile(path);
       if (old !== content) writes.set(path, content);
     } catch (error) {
       problems.push(...problemsOf(error));

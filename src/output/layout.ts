@@ -43,6 +43,9 @@ export const syncPath = (cluster: string): string => `${syncFolder(cluster)}/${S
 export const descriptorPath = (cluster: string): string => `clusters/${cluster}/ocm/${DESCRIPTOR_FILE}`;
 export const hubEntryPath = (folder: string, cluster: string): string => `${folder}/${cluster}.yaml`;
 
+/** The cluster in whose folder a path lies. */
+export const clusterAt = (path: string): string | undefined => /^clusters\/([^/]+)\//.exec(path)?.[1];
+
 /** What a module's sync object points at: its revision, or else a marker. */
 export function moduleFolder({ name, intent, revision }: ModuleExpectation): string {
   return revisionFolder(name, revision ?? `_${intent}`);

@@ -49,7 +49,7 @@ export function readOutput(tree: Tree): RenderedOutput {
 export function refuseForeignFile(path: string): never {
   return fail(
     'foreign-file',
-    'The output needs this path, but kyma-gitops did not write what is there. Move it away.',
+    'This path in the output is needed, but kyma-gitops did not write what is there. Move it away.',
     startOf(path),
   );
 }

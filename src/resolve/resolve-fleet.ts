@@ -10,7 +10,7 @@ import {
   type RenderPlan,
 } from './cluster-plan.js';
 import { holdForApproval, isUnapprovedRemoval, type LastEntry, MOST_UNAPPROVED_REMOVALS } from './removal.js';
-import { formerNames, renameProblem } from './renames.js';
+import { formerNames, memoryOf, renameProblem } from './renames.js';
 import { resolveCluster } from './resolve-cluster.js';
 
 /** What the previous output says about the fleet. */
@@ -22,22 +22,17 @@ export interface FleetMemory {
 
 export type History = (cluster: Cluster, memory: ClusterMemory, module: string) => LastEntry;
 
-/** A cluster's memory under its present name, or else under its former one. */
-export function memoryOf({ name, renamedFrom }: Cluster, memory: FleetMemory): ClusterMemory | undefined {
-  return memory.clusters.get(name) ?? (renamedFrom === undefined ? undefined : memory.clusters.get(renamedFrom));
-}
-
 /** A plan for every cluster that has a spec or an output, by name. */
 export function resolveFleet(source: Source, fleetMemory: FleetMemory, history: History): ClusterPlan[] {
   const { clusters: memories, damaged } = fleetMemory;
   const claims = formerNames(source);
   const mandatory = [...source.catalog.values()].filter((module) => module.mandatory).map(({ name }) => name);
-  const channelModules = modulesByChannel(source, memories);
+  const channelModules = modulesByChannel(source, fleetMemory);
 
   const planOf = (name: string): ClusterPlan[] => {
     const cluster = source.clusters.get(name);
     const own = { name, cluster, memory: memories.get(name) };
-    const misnamed = cluster && renameProblem(cluster, source, claims, memories);
+    const misnamed = cluster && renameProblem(cluster, source, claims, fleetMemory);
     const problems = damaged.get(name) ?? source.invalidClusters.get(name) ?? (misnamed && [misnamed]);
     if (problems) return [failed(own, problems)];
     if (!cluster) return claims.get(name)?.length === 1 ? [] : [vanished(own, source)];
@@ -74,10 +69,10 @@ export function resolveFleet(source: Source, fleetMemory: FleetMemory, history: 
 }
 
 // A cluster without a spec can never be pinned, so it must not keep a module tied to its lost channels.
-function modulesByChannel(source: Source, memories: FleetMemory['clusters']): Set<string> {
+function modulesByChannel(source: Source, memory: FleetMemory): Set<string> {
   const modules = new Set<string>();
-  for (const { name, renamedFrom } of source.clusters.values()) {
-    for (const module of (memories.get(name) ?? memories.get(renamedFrom ?? name))?.expectation.modules ?? []) {
+  for (const cluster of source.clusters.values()) {
+    for (const module of memoryOf(cluster, memory)?.expectation.modules ?? []) {
       if (module.intent === 'install' && (module.chosenBy === 'channel' || module.chosenBy === 'mandate'))
         modules.add(module.name);
     }

@@ -82,15 +82,30 @@ test('a refused push is an error, and not a race', async () => {
 test('a slow job does not undo a later one', async () => {
   const { source } = fleet();
   await source.deliver({ push: true });
+  const slow = join(source.root, 'slow');
+  git(source.root, 'clone', '--quiet', `file://${source.source}`, slow);
   await source.cluster('one', []).deliver({ push: true });
-  source.git('checkout', '--quiet', 'HEAD~1');
-  await expect(source.render({ push: true })).rejects.toThrow('newer than this checkout');
+  await expect(source.render({ push: true, source: slow })).rejects.toThrow('newer than this checkout');
 });
+
+test.each(['main', '--detach'])(
+  "another repository's main gets the output alone, from git checkout %s",
+  async (checkout) => {
+    const setup = fleet({ branch: 'main' });
+    const { source } = setup;
+    source.commit().git('checkout', '--quiet', checkout);
+    await source.render({ push: true });
+    await source.cluster('one', []).deliver({ push: true });
+    expect(pushed(setup, 'main')).toEqual(source.files());
+    expect(git(setup.remote, 'rev-list', '--count', 'main')).toBe('2');
+  },
+);
 
 test("output on the source's own branch commits only itself, and settles", async () => {
   const setup = fleet({ branch: 'main', path: 'deploy' });
   const { source } = setup;
   const options = { push: true, out: join(source.source, 'deploy') };
+  source.git('remote', 'add', 'origin', setup.remote);
   source.commit().write('staged.txt', 'mine').git('add', 'staged.txt');
   await source.render(options);
   expect((await source.render(options)).written).toEqual([]);
@@ -99,7 +114,11 @@ test("output on the source's own branch commits only itself, and settles", async
     expect.arrayContaining(['deploy/render.lock', 'kyma-gitops.yaml']),
   );
   expect(pushed(setup, 'main')['deploy/clusters/one/sync/sync.yaml']).toContain('./deploy/clusters/one/state');
-  await expect(source.render({ push: true })).rejects.toThrow('Give --out its folder');
+  await expect(source.render({ push: true })).rejects.toThrow('Give --out that folder');
+
+  const shallow = join(source.root, 'shallow');
+  git(source.root, 'clone', '--quiet', '--depth=1', '--branch=main', `file://${setup.remote}`, shallow);
+  expect((await source.render({ push: true, source: shallow, out: join(shallow, 'deploy') })).written).toEqual([]);
 });
 
 test('a clone of the output repository is brought up to date, and keeps its own files', async () => {

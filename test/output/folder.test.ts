@@ -88,7 +88,6 @@ test('foreign files are never deleted', async () => {
 });
 
 test.each([
-  ['a file', (out) => put(out, 'clusters/c0/sync/sync.yaml', 'mine')],
   ['a lock of another tool', (out) => put(out, 'render.lock', 'mine')],
   ['a file in place of a folder', (out) => put(out, 'modules', 'mine')],
   ['a link out of the folder', (out) => symlinkSync('../elsewhere', join(out, 'clusters'))],
@@ -120,6 +119,19 @@ test.each([
       deleted: [],
     });
   }
+});
+
+test("a foreign file in a cluster's folder stops that cluster alone, and an empty one stops none", async () => {
+  const source = fleet();
+  await source.deliver();
+  put(source.out, 'clusters/c0/sync/sync.yaml', 'mine');
+  put(source.out, 'clusters/c1/sync/sync.yaml', '');
+  expect(await source.module('keda', '2.0.0').render()).toMatchObject({
+    errors: [{ code: 'foreign-file' }],
+    rendered: ['c1'],
+  });
+  expect(source.files()['clusters/c0/sync/sync.yaml']).toBe('mine');
+  expect(source.entry('c0', 'keda').version).toBe('1.0.0');
 });
 
 test('output in a newer format is refused', async () => {

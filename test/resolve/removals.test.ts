@@ -102,6 +102,14 @@ describe('without history a removal is held, run after run, until approved:', ()
     expect(keda(source)).toMatchObject({ intent: 'remove', deleteVolumes: true });
   });
 
+  test('a source that moved to another folder', async () => {
+    const source = await installed();
+    source.cluster('one', [UNMANAGED]).commit().cluster('one', []).write('fleet/notes.txt', '');
+    source.git('mv', 'kyma-gitops.yaml', 'clusters', 'modules', 'fleet');
+    await source.deliver({ source: join(source.source, 'fleet') });
+    expect(keda(source)).toMatchObject(HELD);
+  });
+
   test('a shallow clone, which a full one then settles', async () => {
     const source = await installed();
     source.cluster('one', [UNMANAGED]).commit().cluster('one', []).commit();
@@ -218,6 +226,22 @@ describe('a cluster whose spec vanishes', () => {
     });
     expect((await forget()).code).toBe(0);
     expect(Object.keys(source.files())).toEqual(['render.lock']);
+  });
+
+  test('passes its history to a new name that was first rendered without the annotation', async () => {
+    const source = await installed();
+    await source
+      .module('keda', '2.0.0')
+      .module('nats', '1.0.0')
+      .cluster('one', ['keda', { name: 'nats', managed: false }])
+      .deliver();
+    await source
+      .remove('clusters/one.yaml')
+      .remove('modules/keda/template-2.0.0.yaml')
+      .cluster('two', ['keda'])
+      .deliver();
+    await source.cluster('two', ['keda'], { annotations: { 'kyma-gitops/renamed-from': 'one' } }).deliver();
+    expect(source.rendered.modules()).toMatchObject([{ cluster: 'two', version: '2.0.0' }, { intent: 'release' }]);
   });
 
   test('passes its history to a new name, and sends its engine there', async () => {
