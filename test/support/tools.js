@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 const CACHE = fileURLToPath(new URL('../../.cache/tools', import.meta.url));
 
-/** The programs that the tests cannot do without, and the conda-forge package of each. */
+/** The programs that the tests cannot do without, and the conda-forge packages of each. */
 const PACKAGES = {
   actionlint: 'actionlint',
   cosign: 'cosign',
@@ -13,7 +13,8 @@ const PACKAGES = {
   etcd: 'etcd',
   flux: 'flux=2',
   helm: 'kubernetes-helm',
-  'kube-apiserver': 'kubernetes-server=1.34',
+  // A fetched API server brings its own kubectl, since the machine's may be too old for it.
+  'kube-apiserver': ['kubernetes-server=1.34', 'kubernetes-client=1.34'],
   'kube-controller-manager': 'kubernetes-server=1.34',
   kubectl: 'kubernetes-client=1.34',
   kustomize: 'kustomize',
@@ -28,11 +29,11 @@ export function findTool(name) {
 /** Puts every required program on PATH, fetching those that the machine lacks. */
 export function provideTools() {
   const { KUBEBUILDER_ASSETS, PATH } = process.env;
-  process.env.PATH = [KUBEBUILDER_ASSETS, PATH, join(CACHE, 'bin')].filter(Boolean).join(delimiter);
+  process.env.PATH = [KUBEBUILDER_ASSETS, join(CACHE, 'bin'), PATH].filter(Boolean).join(delimiter);
 
   const missing = Object.keys(PACKAGES).filter((tool) => !findTool(tool));
   if (missing.length === 0) return;
-  const packages = [...new Set(missing.map((tool) => PACKAGES[tool]))];
+  const packages = [...new Set(missing.flatMap((tool) => PACKAGES[tool]))];
   if (!findTool('micromamba')) {
     throw new Error(
       `The tests need ${missing.join(', ')}. Put them on PATH or in KUBEBUILDER_ASSETS, ` +
