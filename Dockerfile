@@ -5,4 +5,4 @@ FROM ${BASE}
 COPY --chmod=644 dist/agent.mjs /agent.mjs
 ENV PATH=/nodejs/bin:/usr/local/bin:/usr/bin:/bin
 USER 65532:65532
-ENTRYPOINT ["node", "--optimize-for-size", "--max-semi-space-size=1", "/agent.mjs", "agent"]
+ENTRYPOINT ["node", "--optimize-for-size", "--max-semi-space-size=1", "--no-opt", "/agent.mjs", "agent"]

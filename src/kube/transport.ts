@@ -1,6 +1,7 @@
 import { type Agent, type IncomingMessage, request as httpRequest } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from '../problem/problem.js';
 import { redactUrls } from '../problem/redact.js';
@@ -32,12 +33,18 @@ export interface Call {
   signal?: AbortSignal;
 }
 
+interface Pool {
+  certificates: string;
+  agent: Agent;
+  secureContext: SecureContext;
+}
+
 /** Raw JSON over HTTP. client-node's own calls drop fields that its models lack, so it supplies only credentials. */
 export class Transport {
   readonly context: string;
   readonly server: string;
   private config: KubeConfig;
-  private pool?: { certificates: string; agent: Agent };
+  private pool?: Pool;
   private closed = false;
 
   constructor(private readonly options: ConnectOptions) {
@@ -96,7 +103,8 @@ export class Transport {
     const options: RequestOptions = { method, headers, signal };
     await this.config.applyToHTTPSOptions(options);
     if (this.closed) throw new Error('the client is closed');
-    options.agent = this.pooled(options);
+    const { agent, secureContext } = this.pooled(options);
+    Object.assign(options, { agent, secureContext });
     return new Promise((resolve, reject) => {
       let answer: IncomingMessage | undefined;
       const request = (url.protocol === 'http:' ? httpRequest : httpsRequest)(url, options);
@@ -119,12 +127,17 @@ export class Transport {
   }
 
   /** client-node makes a new agent, and so a new TLS handshake, for each request. */
-  private pooled({ agent, ca, cert }: RequestOptions): Agent {
+  private pooled({ agent, ca, cert, key }: RequestOptions): Pool {
     const certificates = String(ca) + String(cert);
     if (this.pool?.certificates !== certificates) {
-      this.pool = { certificates, agent: Object.assign(agent as Agent, { keepAlive: true, maxFreeSockets: 8 }) };
+      this.pool = {
+        certificates,
+        agent: Object.assign(agent as Agent, { keepAlive: true, maxFreeSockets: 8 }),
+        // Otherwise each connection, and so each watch, holds its own copy.
+        secureContext: createSecureContext({ ca, cert, key }),
+      };
     }
-    return this.pool.agent;
+    return this.pool;
   }
 
   /** Picks up a rotated token, but never sends another server's token to this one. */
