@@ -3,6 +3,9 @@ import type { Cluster } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import type { Process } from '../support/process.js';
 
+/** For `eventually`. An engine on a busy machine can take minutes over a large fleet. */
+export const PATIENCE = { timeout: 200_000 };
+
 /** What one sync object last did. */
 export interface Sync {
   name: string;
@@ -52,7 +55,7 @@ export async function askAll(
       waiting.map(({ metadata }) => metadata.name),
       [],
     );
-  });
+  }, PATIENCE);
 }
 
 export async function installCRDs(cluster: Cluster, manifest: string) {

@@ -4,7 +4,7 @@ import { type Cluster, startCluster } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { TestFleet } from '../support/fleet.js';
 import { startGitServer } from '../support/git-server.js';
-import type { Engine } from './engine.js';
+import { type Engine, PATIENCE } from './engine.js';
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
@@ -26,15 +26,12 @@ export async function startRig(engine: Engine, topology: 'per-cluster' | 'hub') 
   /** Waits until this many sync objects exist, and each has applied the tip. */
   async function synced(count: number) {
     const commit = tip();
-    await eventually(
-      async () => {
-        const syncs = await engine.syncs(host);
-        const behind = syncs.filter((sync) => sync.commit !== commit);
-        assert.deepEqual(behind, []);
-        assert.equal(syncs.length, count);
-      },
-      { timeout: 100_000 },
-    );
+    await eventually(async () => {
+      const syncs = await engine.syncs(host);
+      const behind = syncs.filter((sync) => sync.commit !== commit);
+      assert.deepEqual(behind, []);
+      assert.equal(syncs.length, count);
+    }, PATIENCE);
   }
 
   return {

@@ -28,6 +28,8 @@ export const flux: Engine = {
         url: output.url.replace(/^([^/:]+@[^/:]+):\/?/, 'ssh://$1/'),
         ref: { branch: output.branch },
         interval,
+        // Flux's one minute is short for cloning a large fleet on a busy node.
+        timeout: '5m',
         ignore: unusedPaths(output.path, onlyCluster),
         ...(gitSecret && { secretRef: { name: gitSecret } }),
       },
