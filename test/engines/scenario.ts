@@ -246,6 +246,8 @@ export function describeScenario(engine: Engine, topology: 'per-cluster' | 'hub'
       expect(await everything()).toEqual(before);
     });
 
+    // On a hub, the step before has deleted them.
+    if (isHub) return;
     step('deleting every sync object deletes nothing either', async () => {
       const before = await everything();
       await rig.host.kubectl(['delete', engine.syncResource, '--all', '--namespace', engine.namespace]);
