@@ -47,5 +47,9 @@ export function addBranchOptions(command: Command): Command {
   return command
     .option('--commit', 'also commit to the branch that the settings name')
     .option('--push', 'fetch that branch first, then commit and push')
-    .option('--remote <name-or-url>', 'where to fetch and push, in place of output.url');
+    .option('--remote <name-or-url>', 'where to fetch and push, in place of output.url')
+    .hook('preAction', () => {
+      const { remote, push } = command.opts<{ remote?: string; push?: boolean }>();
+      if (remote !== undefined && !push) command.error("error: option '--remote' needs '--push'");
+    });
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { createCommit } from '../git/commit.js';
 import { gitTree } from '../git/git-tree.js';
 import { fetchBranch, pushCommit } from '../git/remote.js';
@@ -5,7 +6,7 @@ import { Repository } from '../git/repository.js';
 import type { OutputLocation } from '../model/delivery.js';
 import { SETTINGS_FILE } from '../model/settings/settings.js';
 import type { Changes } from '../output/changes.js';
-import { LOCK_FILE } from '../output/layout.js';
+import { LOCK_FILE, statePath } from '../output/layout.js';
 import { fail } from '../problem/problem.js';
 import { childPath, emptyTree, type Tree } from '../source/tree.js';
 import { withTempFolder } from '../tool/temp-folder.js';
@@ -78,17 +79,25 @@ export class OutputBranch {
   /** What the remote has counts, unless the local branch has all of that and more. */
   async base(): Promise<BranchBase> {
     const { repository, remote, location } = this;
-    const remoteTip = remote
-      ? await fetchBranch(repository, remote, location.branch)
-      : await repository.commitOf(`refs/remotes/origin/${location.branch}`);
     const isCurrent = (await repository.currentBranch()) === location.branch;
     const found = await repository.commitOf(`refs/heads/${location.branch}`);
+    const remoteTip = remote ? await fetchBranch(repository, remote, location.branch) : await this.originTip(found);
     const isNamesake = found !== undefined && (await this.isNamesake(found, remoteTip, isCurrent));
     const [local, isCheckedOut] = isNamesake ? [undefined, false] : [found, isCurrent];
     if (isCheckedOut) this.requireOutAtItsPath();
 
     const isLocalAhead = local && (!remoteTip || (await repository.isAncestor(remoteTip, local)));
     const commit = isLocalAhead ? local : remoteTip;
+    if (
+      commit &&
+      local &&
+      commit !== local &&
+      (isCheckedOut || !remote) &&
+      !(await repository.isAncestor(local, commit))
+    ) {
+      const remedy = isCheckedOut ? 'Run `git pull --rebase`' : `Delete it with \`git branch -D ${location.branch}\``;
+      fail('diverged', `The local branch ${location.branch} has diverged from the remote. ${remedy}, and run again.`);
+    }
     if (commit && commit !== local && isCheckedOut) await repository.run(['merge', '--quiet', '--ff-only', commit]);
     const tree = commit ? await outputTreeAt(repository, commit, location) : emptyTree;
     if (tree.list('.').some(({ name }) => name === SETTINGS_FILE)) {
@@ -98,6 +107,30 @@ export class OutputBranch {
       );
     }
     return { commit, remoteTip, isCheckedOut, tree };
+  }
+
+  // A clone of one branch does not know the others, and must not take that for a first render.
+  private async originTip(local: string | undefined): Promise<string | undefined> {
+    const { repository, location } = this;
+    const known = await repository.commitOf(`refs/remotes/origin/${location.branch}`);
+    return (
+      known ?? (!local && (await repository.origin()) ? fetchBranch(repository, 'origin', location.branch) : undefined)
+    );
+  }
+
+  /** The clusters of other outputs on the branch, each with the folder of its output. */
+  async clustersElsewhere({ commit }: BranchBase): Promise<Map<string, string>> {
+    if (!commit) return new Map();
+    const paths = (await this.repository.run(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
+    const folders = new Set(
+      paths.filter((path) => posix.basename(path) === LOCK_FILE).map((path) => posix.dirname(path)),
+    );
+    return new Map(
+      paths.flatMap((path) => {
+        const [, folder = '.', cluster = ''] = /^(?:(.+)\/)?clusters\/([^/]+)\//.exec(path) ?? [];
+        return folders.has(folder) && path.endsWith(statePath(cluster)) ? [[cluster, folder] as const] : [];
+      }),
+    );
   }
 
   // The source's `main` is not another repository's `main`. To build on it would push the source to every cluster.
@@ -144,22 +177,26 @@ export class OutputBranch {
       return undefined;
     if (base.isCheckedOut) {
       await repository.run(['update-ref', `refs/heads/${location.branch}`, tip, base.commit ?? '']);
-      await repository.run(['reset', '--quiet', '--', `:(literal)${location.path}`]);
+      // Only what the commit changed: the user may have staged other files.
+      if (tip !== base.commit)
+        await repository.run(['read-tree', '-i', '-m', ...(base.commit ? [base.commit] : []), tip]);
     } else if (!remote) {
-      await this.moveLocalBranch(base, tip);
+      await this.moveLocalBranch(tip);
     }
     return { tip };
   }
 
-  private async moveLocalBranch(base: BranchBase, tip: string): Promise<void> {
+  private async moveLocalBranch(tip: string): Promise<void> {
     const { branch } = this.location;
-    const local = await this.repository.commitOf(`refs/heads/${branch}`);
-    if (local && local !== base.commit && !(await this.repository.isAncestor(local, tip))) {
+    const worktrees = (await this.repository.run(['worktree', 'list', '--porcelain'])).split('\n\n');
+    const folder = worktrees
+      .find((entry) => entry.split('\n').includes(`branch refs/heads/${branch}`))
+      ?.match(/^worktree (.*)/)?.[1];
+    if (folder)
       fail(
-        'diverged',
-        `The local branch ${branch} has diverged from origin. Delete it with \`git branch -D ${branch}\`, and run again.`,
+        'wrong-output-path',
+        `The branch ${branch} is checked out in ${folder}. Give --out the output's folder there.`,
       );
-    }
     await this.repository.run(['branch', '--force', '--no-track', branch, tip]);
   }
 }

@@ -3,7 +3,7 @@ import { outputLocation } from '../model/delivery.js';
 import { readSettings } from '../model/settings/settings.js';
 import { type Changes, changesTo, possibleFiles, readOwnFile } from '../output/changes.js';
 import { withFolderLease } from '../output/folder-lease.js';
-import { type Files, LOCK_FILE } from '../output/layout.js';
+import { type Files, LOCK_FILE, statePath } from '../output/layout.js';
 import { readOutput, type RenderedOutput } from '../output/previous.js';
 import { writeChanges } from '../output/write-folder.js';
 import { fail } from '../problem/problem.js';
@@ -50,6 +50,7 @@ export async function updateOutput<T extends Update>(
       // Until the branch has output, what was rendered into the folder is the only memory there is.
       const previous = stored.lock.size + stored.clusters.size > 0 ? stored : readOutput(folder);
       const result = await update(previous);
+      if (previous !== stored) refuseMovedOutput(result.changes, previous, await branch.clustersElsewhere(base));
       const files = filesAfter(result.changes, previous);
       const toFolder = mirror(files, folder);
       const toBranch = previous === stored ? result.changes : mirror(files, base.tree);
@@ -69,6 +70,18 @@ export async function updateOutput<T extends Update>(
   const work = (scratch: string): Promise<T> =>
     OutputBranch.use(location, { source, out, push, remote }, (branch) => onBranch(branch, scratch));
   return withFolderLease(out, work, progress);
+}
+
+// After a change of `output.path`, a first render would lose every version and marker.
+function refuseMovedOutput({ writes }: Changes, previous: RenderedOutput, elsewhere: Map<string, string>): void {
+  for (const [cluster, folder] of elsewhere) {
+    if (writes.has(statePath(cluster)) && !previous.clusters.has(cluster)) {
+      fail(
+        'output-moved',
+        `The branch has the output of ${cluster} in "${folder}". Correct output.path, or first move the output there with \`git mv\`.`,
+      );
+    }
+  }
 }
 
 /** All of our files once the changes are made, in an order that is safe to write in. */

@@ -107,7 +107,9 @@ export class Repository {
     try {
       return await action();
     } catch (error) {
-      const cause = messageOf(error).trim();
+      const cause = messageOf(error)
+        .replace(/^Error: /, '')
+        .trim();
       if (cause.includes('spawn git ENOENT')) fail('no-git', 'git is not on the PATH. Install it.');
       return fail('git-failed', `git ${command} failed: ${redactUrls(cause)}`);
     }

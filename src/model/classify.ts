@@ -40,6 +40,16 @@ export function classify({ value, origin }: YamlDocument): DocumentKind {
   return 'foreign';
 }
 
+/** Beside objects of ours, a document that is no object is most likely the rest of one, cut off by a stray `---`. */
+export function refuseFragment({ value, origin }: YamlDocument): void {
+  if (isRecord(value) && ('kind' in value || 'apiVersion' in value)) return;
+  fail(
+    'near-miss',
+    'This stands outside any object. Remove the --- above it, or move it to a file of its own.',
+    locate(origin),
+  );
+}
+
 function isOurs({ apiVersion, kind }: Record<string, unknown>): boolean {
   return API_VERSIONS.has(apiVersion as string) && (KINDS as readonly unknown[]).includes(kind);
 }

@@ -6,7 +6,7 @@ import { isUnder, type Scan } from '../source/scan.js';
 import { flattenLists, type YamlDocument } from '../yaml/read.js';
 import { ShapeReader } from '../yaml/shapes.js';
 import type { SourceText } from '../yaml/syntax.js';
-import { classify, type DocumentKind } from './classify.js';
+import { classify, type DocumentKind, refuseFragment } from './classify.js';
 import { linksOf } from './template.js';
 
 export interface FoundDocuments {
@@ -23,22 +23,21 @@ export interface ParsedFile {
 /** A file's objects of our kinds. A near miss does not hide its neighbours; a syntax error does. */
 export function parseFile(source: SourceText, reader: ShapeReader): ParsedFile {
   const parsed: ParsedFile = { documents: [], problems: [] };
-  const attempt = (step: () => void): void => {
-    try {
-      step();
-    } catch (error) {
-      parsed.problems.push(...problemsOf(error));
-    }
-  };
-  attempt(() => {
-    for (const document of flattenLists(readSnapshotText(source) ?? reader.read(source))) {
-      attempt(() => {
+  try {
+    const documents = flattenLists(readSnapshotText(source) ?? reader.read(source));
+    for (const document of documents) {
+      try {
         const kind = classify(document);
         if (kind !== 'foreign') parsed.documents.push({ kind, document });
-      });
+      } catch (error) {
+        parsed.problems.push(...problemsOf(error));
+      }
     }
-  });
-  return parsed;
+    if (parsed.documents.length > 0) documents.forEach(refuseFragment);
+    return parsed;
+  } catch (error) {
+    return { documents: [], problems: problemsOf(error) };
+  }
 }
 
 /** Templates are parsed first, since what they link to is not source and need not be parsed at all. */

@@ -1,7 +1,7 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { fail } from '../problem/problem.js';
+import { fail, messageOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 
 const PREFIX = '.kyma-gitops-';
@@ -18,10 +18,9 @@ export async function withFolderLease<T>(
   progress?: Progress,
 ): Promise<T> {
   const started = Date.now();
-  const isNew = mkdirSync(folder, { recursive: true }) !== undefined;
+  const isNew = !existsSync(folder);
   for (;;) {
-    mkdirSync(folder, { recursive: true });
-    const scratch = mkdtempSync(join(folder, `${PREFIX}${process.pid}-`));
+    const scratch = makeScratch(folder);
     heldHere.add(basename(scratch));
     let rival: string | undefined;
     try {
@@ -41,6 +40,15 @@ export async function withFolderLease<T>(
     }
     progress?.('Seconds waited for another run', waited, WAIT_SECONDS);
     await setTimeout(50 + Math.random() * 200);
+  }
+}
+
+function makeScratch(folder: string): string {
+  try {
+    mkdirSync(folder, { recursive: true });
+    return mkdtempSync(join(folder, `${PREFIX}${process.pid}-`));
+  } catch (error) {
+    return fail('write-failed', `${folder} cannot be written (${messageOf(error)}). Name a folder that can.`);
   }
 }
 

@@ -1,7 +1,6 @@
 import type { ModuleExpectation } from '../record/expectation.js';
 
-/** The first line of every YAML file that we write. A file without it is foreign, and is never touched. */
-export const HEADER = '# Rendered by kyma-gitops. Edits are overwritten.\n';
+export { HEADER } from '../record/names.js';
 
 /** Output files by path. */
 export type Files = Map<string, string>;

@@ -11,3 +11,6 @@ export const CLUSTER_KEY = 'kyma-gitops/cluster';
 export const DIGEST_ANNOTATION = 'kyma-gitops/digest';
 /** The API group of this project's own file formats. */
 export const OWN_API_GROUP = 'kyma-gitops';
+
+/** The first line of every YAML file that we render. A file without it is foreign, and is never touched. */
+export const HEADER = '# Rendered by kyma-gitops. Edits are overwritten.\n';

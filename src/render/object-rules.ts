@@ -4,6 +4,9 @@ import { describeObject, isRecord, type KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
 import { ARGO_SYNC_OPTIONS, FLUX_GUARDS } from './stamp.js';
 
+/** kubectl keeps a copy of the whole object here. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 const HOOK = 'makes it a hook, which Flux would apply as a plain object and Argo CD would run';
 const ENGINE_SWITCHES: Record<string, string> = {
   'helm.sh/hook': HOOK,
@@ -42,7 +45,8 @@ function harmOf(key: string, value: string): string | undefined {
   return Object.hasOwn(ENGINE_SWITCHES, key) ? ENGINE_SWITCHES[key] : undefined;
 }
 
-function holdsSecretData({ apiVersion, kind, data, stringData }: KubeObject): boolean {
+function holdsSecretData({ apiVersion, kind, metadata, data, stringData }: KubeObject): boolean {
   const hasValue = (map: unknown): boolean => (isRecord(map) ? Object.values(map).some(Boolean) : Boolean(map));
-  return apiVersion === 'v1' && kind === 'Secret' && (hasValue(data) || hasValue(stringData));
+  const hasCopy = /"(?:data|stringData)":\{"/.test(metadata.annotations?.[LAST_APPLIED] ?? '');
+  return apiVersion === 'v1' && kind === 'Secret' && (hasValue(data) || hasValue(stringData) || hasCopy);
 }

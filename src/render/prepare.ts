@@ -3,10 +3,8 @@ import type { ObjectDocument } from '../manifest/objects.js';
 import { formatPosition, type Problem, ProblemError } from '../problem/problem.js';
 import { describeObject, groupOf, identityKey, type KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
-import { objectProblems } from './object-rules.js';
+import { LAST_APPLIED, objectProblems } from './object-rules.js';
 import { stamp, stampedDigest } from './stamp.js';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 // What an object needs comes before it. Kinds that are not listed come at the asterisk.
 const APPLY_ORDER = [

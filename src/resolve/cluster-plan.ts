@@ -1,5 +1,6 @@
 import type { Cluster } from '../model/cluster.js';
 import { formatProblem, type Problem } from '../problem/problem.js';
+import { redactUrls } from '../problem/redact.js';
 import type { Expectation } from '../record/expectation.js';
 import type { Decision } from './decision.js';
 
@@ -39,7 +40,7 @@ export function failed(
   { name, cluster, memory }: Pick<KeepPlan, 'name' | 'cluster' | 'memory'>,
   problems: Problem[],
 ): KeepPlan {
-  const message = problems.slice(0, MOST_IN_NOTICE).map(formatProblem).join('\n');
+  const message = redactUrls(problems.slice(0, MOST_IN_NOTICE).map(formatProblem).join('\n'));
   return {
     action: 'keep',
     name,

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type Problem, problemsOf } from '../problem/problem.js';
+import { HEADER } from '../record/names.js';
 import type { SourceText } from '../yaml/syntax.js';
 import { childPath, readText, type Tree, type TreeEntry } from './tree.js';
 
@@ -34,7 +35,7 @@ export function scanFiles(tree: Tree, skipped: ReadonlySet<string>): Scan {
       return;
     }
     const text = readText(tree, type === 'link' ? tree.follow(path) : path);
-    if (text) scan.files.push({ ...text, file: path });
+    if (text && !text.text.startsWith(HEADER)) scan.files.push({ ...text, file: path });
   };
 
   const visitFolder = (folder: string): void => {

@@ -87,7 +87,7 @@ class NodeReader {
     const target =
       this.aliasTargets.get(alias) ??
       this.anchors.get(name) ??
-      this.refuse(alias, 'yaml-syntax', `No anchor &${name} comes before this alias. Define it, or quote the value.`);
+      this.refuse(alias, 'yaml-syntax', 'No anchor comes before this alias. Define it, or quote the value.');
     this.aliasTargets.set(alias, target);
     this.openAliases++;
     const value = this.read(target, depth);

@@ -25,7 +25,9 @@ export function parseSyntax(source: SourceText): Syntax {
   // A quote that never closes is reported at the end; the last quote before that opened it.
   const quote = /^Missing closing (.)quote/.exec(message)?.[1];
   const offset = quote ? source.text.lastIndexOf(quote, pos[0] - 1) : pos[0];
-  return fail('yaml-syntax', `Invalid YAML: ${message}. ${remedy(code, source.text)}`, syntax.positionAt(offset));
+  // Some messages go on to quote the text, which may be a password.
+  const [fault] = message.split(/: |(?<=escape sequence) /);
+  return fail('yaml-syntax', `Invalid YAML: ${fault}. ${remedy(code, source.text)}`, syntax.positionAt(offset));
 }
 
 function compose({ file, text }: SourceText, lexer: Pick<Lexer, 'lex'>): Syntax {

@@ -81,6 +81,9 @@ test.each([
   ['a misspelt kind', KYMA.replace('Kyma', 'Kmya'), /^one.yaml:2:1: This looks like a Kyma/],
   ['a misspelt group', KYMA.replace('operator.', 'operators.'), /^one.yaml:1:1: This looks like a Kyma/],
   ['an unknown version', KYMA.replace('v1beta2', 'v1'), /^one.yaml:1:1: This looks like a Kyma/],
+  ['a stray ---', `${KYMA}---\n      managed: false\n`, /^one.yaml:10:7: .*Remove the --- above it/],
+  ['a password that looks like an alias', 'a: *hunter2', /^(?!.*hunter2)one.yaml:1:4: /],
+  ['a password that looks like a block', 'a: |hunter2', /^(?!.*hunter2)one.yaml:1:\d: /],
   ['a bare list', JSON.stringify([AS_DATA]), /items of a List/],
   ['tabs', KYMA.replace('  channel', '\tchannel'), /^one.yaml:6:1: .*Indent with spaces/],
   ['UTF-16', Buffer.from(`\ufeff${KYMA}`, 'utf16le'), /^one.yaml:1:1: .*Save it as UTF-8/],
@@ -150,7 +153,10 @@ test.each([
   await expect(fleet().settings(settings).render()).rejects.toThrow(expected);
 });
 
-test('a URL with credentials is refused, and not repeated', async () => {
-  const source = fleet().settings({ output: { url: 'https://bot:hunter2@git.example.com/a.git' } });
-  await expect(source.render()).rejects.toThrow(/^(?!.*hunter2).*without credentials/);
-});
+test.each(['bot:hunter2', 'hunter2', 'bot:a/hunter2', `bot:${'hunter2'.repeat(30)}`])(
+  'a URL with credentials is refused, and not repeated: %#',
+  async (user) => {
+    const source = fleet().settings({ output: { url: `https://${user}@git.example.com/a.git` } });
+    await expect(source.render()).rejects.toThrow(/^(?!.*hunter2).*without credentials/);
+  },
+);

@@ -52,6 +52,24 @@ test('a source outside git can be pushed', async () => {
   expect(pushed(setup)).toEqual(setup.source.files());
 });
 
+test('--commit in a clone of one branch builds on the output that origin has', async () => {
+  const { source, remote } = fleet();
+  await source.deliver({ push: true });
+  source.cluster('one', []).commit().git('push', '--quiet', remote, 'main');
+  const clone = join(source.root, 'clone');
+  git(source.root, 'clone', '--quiet', '--single-branch', '--branch=main', `file://${remote}`, clone);
+  await source.render({ commit: true, source: clone, out: join(clone, 'out') });
+  expect(git(clone, 'ls-tree', '-r', '--name-only', 'rendered')).toContain('keda/_remove');
+});
+
+test('a new output.path is no first render', async () => {
+  const { source, remote } = fleet();
+  await source.deliver({ push: true });
+  rmSync(source.out, { recursive: true });
+  source.settings({ output: { url: remote, path: 'fleet' } });
+  await expect(source.deliver({ push: true })).rejects.toThrow('has the output of one in "."');
+});
+
 test('a failed fetch is fatal', async () => {
   const { source, remote } = fleet();
   rmSync(remote, { recursive: true });
@@ -129,8 +147,9 @@ test('a clone of the output repository is brought up to date, and keeps its own 
   git(source.root, 'clone', '--quiet', '--branch', 'rendered', remote, clone);
   await source.cluster('two', ['keda']).deliver({ push: true });
   writeFileSync(join(clone, 'notes.txt'), 'mine');
+  git(clone, 'add', 'notes.txt');
   await source.cluster('one', []).deliver({ push: true, out: clone });
-  expect(git(clone, 'status', '--porcelain')).toBe('?? notes.txt');
+  expect(git(clone, 'status', '--porcelain')).toBe('A  notes.txt');
   expect(filesIn(clone)).toEqual({ ...pushed(setup), 'notes.txt': 'mine' });
 });
 

@@ -109,6 +109,13 @@ test('a Secret with data needs to be allowed, and its value is never shown', asy
   expect((await fleet({ keda: secret }, { allowSecrets: ['kyma-system/token'] }).render()).errors).toEqual([]);
 });
 
+test("a Secret's data counts in kubectl's copy of it too", async () => {
+  const copy = { 'kubectl.kubernetes.io/last-applied-configuration': '{"stringData":{"key":"hunter2"}}' };
+  expect((await fleet({ keda: { ...annotated(copy), kind: 'Secret' } }).render()).errors).toMatchObject([
+    { code: 'secret-data' },
+  ]);
+});
+
 test('names and labels that look like other types stay text', async () => {
   const source = fleet({ keda: configMap('a') }, { topology: 'hub', engine: 'argo' }).cluster('123', ['keda'], {
     labels: { on: 'no', v: '1.10', e: '' },

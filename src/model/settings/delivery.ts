@@ -45,7 +45,7 @@ const overridable = {
 export const Output = closed(
   {
     url: Type.String({
-      pattern: '^(?!-)(?!https?://[^/]*@)(?![a-z+]+://[^/]*:[^/]*@)(?:(?![?#])[!-~])+$',
+      pattern: '^(?!-)(?!https?://[^/]*@)(?![a-z+]+://[^/@]*:[^@]*@)(?:(?![?#])[!-~])+$',
       patternHint: 'a git URL without credentials, since every cluster can read it',
     }),
     branch: optional(
