@@ -50,10 +50,6 @@ function choose(config: KubeConfig, context: string | undefined): KubeConfig {
   return config;
 }
 
-export function contextNames(kubeconfig?: string): string[] {
-  return loadFiles(kubeconfig).contexts.map(({ name }) => name);
-}
-
 function loadFiles(kubeconfig: string | undefined): KubeConfig {
   const merged = new KubeConfig();
   const named = kubeconfig ? [kubeconfig] : (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);

@@ -229,6 +229,16 @@ test('unmanage leaves everything and gives up the rights, also when the cluster 
   expect((await purge(['free', '--yes'])).stderr).toContain('free is unmanaged');
 });
 
+test('a cluster that saw a release, and then only a removal, deletes nothing and says what to do', async () => {
+  await stage.install('missed');
+  await stage.list('missed', { managed: false }).deliver();
+  await stage.until('missed', 'Unmanaged');
+  await stage.list('missed').render();
+  await stage.unlist('missed').deliver();
+  await stage.until('missed', 'Warning', /Enable it in git, let it sync, and then remove it/);
+  expect(await stage.intact(...core('missed'))).toEqual([true, true, true]);
+});
+
 test("a module that lifecycle-manager's Kyma CR also manages shows as an overlap, and is not removed", async () => {
   await stage.install('both');
   const spec = { channel: 'regular', modules: [{ name: 'both' }] };

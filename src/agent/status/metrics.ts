@@ -84,7 +84,7 @@ export class Metrics {
     this.clear();
     // Every cluster's CR has the same name, and dashboards tell clusters apart by this label.
     const kyma_name = metadata.annotations?.[CLUSTER_KEY] ?? metadata.name;
-    const shoot = metadata.annotations?.['skr-domain']?.split('.')[0] ?? '';
+    const shoot = metadata.labels?.['kyma-project.io/shoot-name'] ?? '';
     const cluster = { kyma_name, shoot, instance_id: metadata.labels?.['kyma-project.io/instance-id'] ?? '' };
     const setState = (gauge: Gauge, labels: object, current: string | undefined): void => {
       for (const state of STATES) gauge.set({ ...labels, state }, Number(state === current));
