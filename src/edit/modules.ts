@@ -93,7 +93,7 @@ export function unmanageModule(name: string, options: ModuleEditOptions): Promis
 
 // The next render would otherwise fail for this cluster.
 function requireInstallable(source: Source, module: CatalogModule, cluster: Cluster, entry: ModuleEntry): void {
-  const context = { source, cluster, isNew: false, channelModules: new Set<string>() };
+  const context = { source, cluster, isFirstRender: false, channelModules: new Set<string>() };
   const { template, chosenBy } = pinnedBySettings(module, entry, context) ?? chooseVersion(module, cluster, entry);
   const gate = chosenBy !== 'mandate' && closedGate(module, template, cluster);
   if (gate) fail('closed-gate', gate.text, locate(entry.origin));

@@ -28,7 +28,7 @@ export function compileFleet(decided: FleetDecisions, progress?: Progress): Comp
   });
 
   const remembered = [...previous.clusters.keys(), ...previous.damaged.keys()];
-  const kept = new Set([...remembered, ...previous.strayFolders.filter((name) => isForwarding(name, decided))]);
+  const kept = new Set([...remembered, ...[...previous.forwarding].filter((name) => isForwarding(name, decided))]);
   const lock: Lock = new Map(remembered.map((name) => [name, previous.lock.get(name)]));
   const files: Files = new Map([...fleetFiles.shared, ...fleetFiles.perCluster]);
   for (const plan of plans) {
@@ -73,10 +73,10 @@ function awaitsHistory({ decisions }: RenderPlan): boolean {
   return decisions.some(({ next }) => next.hold === 'removal' || next.hold === 'source');
 }
 
-// The folder that a rename left stays until a whole, clean source shows that no annotation names it.
+// The folder that a rename left stays until a whole, clean source shows that no spec names it.
 function isForwarding(folder: string, { source, isPartial }: FleetDecisions): boolean {
   if (isPartial || source.unreadable.length > 0 || source.invalidClusters.size > 0) return true;
-  return [...source.clusters.values()].some(({ renamedFrom }) => renamedFrom === folder);
+  return [...source.clusters.values()].some(({ name, renamedFrom }) => renamedFrom === folder || name === folder);
 }
 
 function updateNotice(

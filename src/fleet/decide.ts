@@ -1,13 +1,12 @@
+import { versionsOf } from '../manifest/crd.js';
 import { isCrd } from '../manifest/kinds.js';
 import { Memo } from '../model/memo.js';
 import { parseSelector } from '../model/selector-text.js';
 import { readSource, type Source } from '../model/source.js';
 import type { RenderedOutput } from '../output/previous.js';
-import { fail, type Problem, problemsOf } from '../problem/problem.js';
+import { fail, type Problem, ProblemError, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import { suggest } from '../problem/suggest.js';
-import { listAt } from '../record/fields.js';
-import { valueAt } from '../record/object.js';
 import { matchesSelector } from '../record/selector.js';
 import { type CrdVersions, withAgentHints } from '../resolve/agent-hints.js';
 import { checkExceptions } from '../resolve/check-exceptions.js';
@@ -42,8 +41,8 @@ export interface FleetDecisions {
   previous: RenderedOutput;
   plans: ClusterPlan[];
   revisions: Revisions;
-  rollout: Pick<Rollout, 'errors' | 'warnings'>;
-  /** About exceptions, default CRs, and objects that move between modules. */
+  /** Those that belong to no cluster's plan. */
+  errors: Problem[];
   warnings: Problem[];
   /** Whether some clusters were left out. */
   isPartial: boolean;
@@ -70,7 +69,9 @@ export async function decideSource(
   const revisions = new Revisions(source, previous.tree, now);
   const attach = (plans: readonly ClusterPlan[]): Promise<ClusterPlan[]> => revisions.attachTo(plans, progress);
   const rollout = await Rollout.load(source, { plans: resolved, attach, previous: previous.tree }, now);
-  const selected = selectClusters(resolved, options);
+  // An invalid Kyma has no labels to be picked by, and must not drop out of a selection unnoticed.
+  const unselectable = options.selector === undefined ? [] : [...source.invalidClusters.values()].flat();
+  const selected = selectClusters(resolved, options, unselectable);
   const built = await attach(mapDecisions(selected, (one, { cluster }) => rollout.upgradeIfBlocked(one, cluster)));
 
   const checks = new UpgradeChecks(source.settings, revisions);
@@ -89,8 +90,8 @@ export async function decideSource(
     previous,
     plans,
     revisions,
-    rollout,
-    warnings: [...exceptionWarnings, ...checks.warnings],
+    errors: [...unselectable, ...rollout.errors],
+    warnings: [...rollout.warnings, ...exceptionWarnings, ...checks.warnings],
     isPartial: plans.length < resolved.length,
   };
 }
@@ -113,6 +114,7 @@ export function mapDecisions(
 export function selectClusters<T extends Pick<ClusterPlan, 'name' | 'cluster'>>(
   all: readonly T[],
   { clusters, selector }: ClusterSelection,
+  likelyCauses: Problem[] = [],
 ): T[] {
   const known = new Set(all.map(({ name }) => name));
   for (const name of clusters ?? []) {
@@ -125,15 +127,15 @@ export function selectClusters<T extends Pick<ClusterPlan, 'name' | 'cluster'>>(
     ({ name, cluster }) =>
       (!names || names.has(name)) && (!parsed || (cluster && matchesSelector(parsed, cluster.labels))),
   );
-  if (parsed && selected.length === 0)
-    fail('empty-selection', `No valid Kyma has labels that match ${JSON.stringify(selector)}. Check the selector.`);
+  if (parsed && selected.length === 0) {
+    const message = `No valid Kyma has labels that match ${JSON.stringify(selector)}. Check the selector.`;
+    throw new ProblemError(...likelyCauses, { code: 'empty-selection', message });
+  }
   return selected;
 }
 
 function crdVersionLookup(revisions: Revisions): CrdVersions {
   const known = new Memo<string | undefined, Map<string, string[]>>();
-  const versionsOf = (crd: unknown): string[] =>
-    listAt(crd, 'spec', 'versions').map((version) => String(valueAt(version, 'name')));
   return (module) =>
     known.get(
       module.revision,
@@ -142,7 +144,7 @@ function crdVersionLookup(revisions: Revisions): CrdVersions {
           revisions
             .of(module)
             ?.objects.filter(isCrd)
-            .map((crd) => [crd.metadata.name, versionsOf(crd)]),
+            .map((crd) => [crd.metadata.name, versionsOf(crd).map(({ name }) => name)]),
         ),
     );
 }

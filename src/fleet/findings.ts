@@ -14,14 +14,13 @@ export interface Findings {
 }
 
 /** Each fault once, with the clusters that it concerns. */
-export function findingsOf({ source, previous, plans, rollout, warnings: others }: FleetDecisions): Findings {
+export function findingsOf({ source, previous, plans, ...others }: FleetDecisions): Findings {
   const errors = new Grouped();
   const warnings = new Grouped();
   for (const problem of [...source.unreadable, ...[...source.catalog.values()].flatMap(({ problems }) => problems)])
     errors.add(problem);
-  for (const problem of rollout.errors) errors.add(problem);
-  for (const problem of [...previous.warnings, ...rollout.warnings, ...others, ...idleTrustRules(source)])
-    warnings.add(problem);
+  for (const problem of others.errors) errors.add(problem);
+  for (const problem of [...previous.warnings, ...others.warnings, ...idleTrustRules(source)]) warnings.add(problem);
   for (const plan of plans) {
     if (isRendered(plan)) {
       for (const decision of plan.decisions) if (decision.next.hold) warnings.add(holdWarning(decision), plan.name);

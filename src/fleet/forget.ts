@@ -22,7 +22,7 @@ export async function forgetCluster(name: string, options: StoreOptions = {}): P
     const wanted = {
       files: new Map([[LOCK_FILE, lock]]),
       folders: new Set<string>(),
-      kept: new Set([...others, ...previous.strayFolders]),
+      kept: new Set([...others, ...previous.forwarding]),
     };
     return { changes: changesTo(wanted, previous), commitMessage: () => Promise.resolve(`Forget cluster ${name}\n`) };
   });

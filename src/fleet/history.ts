@@ -24,6 +24,7 @@ interface Range {
   /** Commits in which a file could hold anything. */
   unreadable: Map<string, Sighting[]>;
   descends: (commit: string, from: string) => boolean;
+  atStart: (file: string) => FileVersion['clusters'];
 }
 
 interface FileVersion {
@@ -64,7 +65,18 @@ export async function loadHistory(
     const sightings = [...new Set([cluster.name, name])].flatMap((known) => range.byCluster.get(known) ?? []);
     const files = new Set([file, ...sightings.map((sighting) => sighting.file)]);
     const blind = [...files].flatMap((path) => range.unreadable.get(path) ?? []);
-    return lastEntryIn([...sightings, ...blind], module, range.descends);
+    // The last render may have had uncommitted edits, so what its commit said counts too.
+    const atStart = [...files]
+      .flatMap((path) => range.atStart(path))
+      .filter(([known]) => known === cluster.name || known === name);
+    const unmanaged = atStart.filter(([, old]) =>
+      old?.modules?.some((entry) => entry.name === module && !entry.managed),
+    );
+    return lastEntryIn(
+      [...sightings, ...blind, ...unmanaged.map(([, old]) => ({ commit, cluster: old }))],
+      module,
+      range.descends,
+    );
   };
 }
 
@@ -82,14 +94,17 @@ async function readRange(
   versions: FileVersions,
 ): Promise<Range | undefined> {
   const commits = await commitsSince(git.repository, since, git.head);
+  if (!commits) return undefined;
+  const specFiles = new Set([...source.clusters.values()].map(({ origin }) => origin.source.file));
+  const start = await gitTree(git.repository, since, git.folder, (path) => specFiles.has(path));
   // What happened while the source was in another folder cannot be read.
-  const settingsThen = ['ls-tree', since, '--', `:(literal)${childPath(git.folder, SETTINGS_FILE)}`];
-  if (!commits || (commits.length > 0 && !(await git.repository.run(settingsThen)))) return undefined;
+  if (commits.length > 0 && !start.list('.').some(({ name }) => name === SETTINGS_FILE)) return undefined;
+  const atStart = (file: string): FileVersion['clusters'] => versions.get(file, since, () => start.read(file)).clusters;
   const changes = commits.flatMap((commit) => sourceFilesIn(commit, git.folder, source.skipped));
   const blobs = await git.repository.blobs(changes.map(({ blob }) => blob));
-  const range: Range = { byCluster: new Map(), unreadable: new Map(), descends: ancestry(commits) };
+  const range: Range = { byCluster: new Map(), unreadable: new Map(), descends: ancestry(commits), atStart };
   for (const { commit, file, blob } of changes) {
-    const { clusters, isUnreadable } = versions.get(file, blob, blobs.get(blob) ?? Buffer.of());
+    const { clusters, isUnreadable } = versions.get(file, blob, () => blobs.get(blob));
     for (const [name, cluster] of clusters) append(range.byCluster, name, { commit, file, cluster });
     if (isUnreadable) append(range.unreadable, file, { commit });
   }
@@ -112,8 +127,8 @@ class FileVersions {
   private readonly known = new Memo<string, FileVersion>();
   private readonly reader = new ShapeReader();
 
-  get(file: string, blob: string, bytes: Buffer): FileVersion {
-    return this.known.get(`${blob} ${file}`, () => readVersion(file, bytes, this.reader));
+  get(file: string, version: string, read: () => Buffer | undefined): FileVersion {
+    return this.known.get(`${version} ${file}`, () => readVersion(file, read() ?? Buffer.of(), this.reader));
   }
 }
 

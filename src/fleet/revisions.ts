@@ -9,7 +9,7 @@ import { readRevision } from '../output/read-revision.js';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import type { ModuleExpectation } from '../record/expectation.js';
-import type { KubeObject } from '../record/object.js';
+import type { KubeObject, ObjectIdentity } from '../record/object.js';
 import { buildRevision, type Revision } from '../render/revision.js';
 import { type ClusterPlan, failed, isRendered, type RenderPlan } from '../resolve/cluster-plan.js';
 import { type Reason, withReasons } from '../resolve/decision.js';
@@ -31,6 +31,7 @@ interface Variant {
 export class Revisions implements RevisionLookup {
   private readonly loader: ContentLoader;
   private readonly contents = new Memo<Template, Memo<string, Promise<ModuleContent>>>();
+  private readonly unpatched = new Map<Template, ModuleContent>();
   private readonly variants = new Memo<Template, Memo<string, Variant>>();
   private readonly built = new Map<string, Revision>();
   private readonly stored = new Memo<string, Revision>();
@@ -57,6 +58,11 @@ export class Revisions implements RevisionLookup {
       problemsOf(error);
       return undefined;
     }
+  }
+
+  ships(template: Template, { kind, name }: Pick<ObjectIdentity, 'kind' | 'name'>): boolean {
+    const documents = this.unpatched.get(template)?.documents ?? [];
+    return documents.some(({ object }) => object.kind === kind && object.metadata.name === name);
   }
 
   askedBy(cluster: string, module: string): Revision | undefined {
@@ -119,7 +125,11 @@ export class Revisions implements RevisionLookup {
     return this.contents
       .get(template, () => new Memo())
       .get(keyOf(patches), async () => {
-        if (patches.length === 0) return this.loader.load(template);
+        if (patches.length === 0) {
+          const loaded = await this.loader.load(template);
+          this.unpatched.set(template, loaded);
+          return loaded;
+        }
         const content = await this.contentOf(template, []);
         const { applyPatches } = await import('../manifest/patches.js');
         const what = `${template.module} ${template.version}`;

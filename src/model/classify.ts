@@ -61,6 +61,6 @@ function looseField(object: Record<string, unknown>, lowerCaseKey: string): stri
 
 // Strict for short names: Keda, a module's own kind in the same group, is only two letters from Kyma.
 function resembles(typed: string, kind: string): boolean {
-  const [a, b] = [typed.toLowerCase(), kind.toLowerCase()];
+  const [a, b] = [typed.normalize('NFKC').toLowerCase(), kind.toLowerCase()];
   return distance(a, b) <= Math.floor(b.length / 4) || [...a].sort().join() === [...b].sort().join();
 }

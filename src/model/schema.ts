@@ -1,4 +1,4 @@
-import { type TObject, type TProperties, type TUnsafe, Type } from '@sinclair/typebox';
+import { Optional, type TObject, type TProperties, type TUnsafe, Type } from '@sinclair/typebox';
 
 // The pieces that schemas share. A `patternHint` words the error for a value that misses its pattern.
 
@@ -11,7 +11,7 @@ export function oneOf<const T extends string>(values: readonly T[], description?
   return Type.Unsafe<T>({ type: 'string', enum: values, ...(description && { description }) });
 }
 
-export const optional = Type.Optional;
+export const optional = Optional;
 export const text = (description: string): ReturnType<typeof Type.String> => Type.String({ minLength: 1, description });
 export const flag = (description: string): ReturnType<typeof Type.Boolean> => Type.Boolean({ description });
 

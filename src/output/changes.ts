@@ -20,14 +20,18 @@ export interface WantedOutput {
   kept: ReadonlySet<string>;
 }
 
-/** One of our files, with the line ends that we gave it: git on Windows changes them. */
+/** One of our files, as we wrote it: git and editors on Windows add carriage returns and a byte order mark. */
 export function readOwnFile(tree: Tree, path: string): string | undefined {
   const text = readUnixText(tree, path);
   return text !== undefined && isOwn(path, text) ? text : undefined;
 }
 
 const readUnixText = (tree: Tree, path: string): string | undefined =>
-  tree.read(path)?.toString().replaceAll('\r\n', '\n');
+  tree
+    .read(path)
+    ?.toString()
+    .replace(/^\ufeff/, '')
+    .replaceAll('\r\n', '\n');
 const isOwn = (path: string, text: string): boolean => path === LOCK_FILE || text.startsWith(HEADER);
 
 /** What turns the previous output into the wanted one. Throws if a foreign file is in the way. */
@@ -71,12 +75,9 @@ function sharedFolders(tree: Tree): string[] {
 
 const filesIn = (folder: string): string[] => SHARED_FILES.map((file) => `${folder}/${file}`);
 
-function clusterFiles(
-  { tree, clusters, damaged, strayFolders }: RenderedOutput,
-  except: ReadonlySet<string>,
-): string[] {
+function clusterFiles({ tree, clusters, damaged, forwarding }: RenderedOutput, except: ReadonlySet<string>): string[] {
   const hubs = subfolders(tree, 'hubs');
-  return [...clusters.keys(), ...damaged.keys(), ...strayFolders]
+  return [...clusters.keys(), ...damaged.keys(), ...forwarding]
     .filter((name) => !except.has(name))
     .flatMap((name) => [
       statePath(name),

@@ -4,15 +4,13 @@ import type { ClusterMemory } from '../resolve/cluster-plan.js';
 import type { FleetMemory } from '../resolve/resolve-fleet.js';
 import { readText, startOf, type Tree } from '../source/tree.js';
 import { damaged, readExpectation } from './expectation-block.js';
-import { HEADER, LOCK_FILE, statePath } from './layout.js';
+import { HEADER, LOCK_FILE, statePath, syncPath } from './layout.js';
 import { type Lock, readLock } from './lock.js';
 
 /** A rendered tree: what `get` shows, and what the next render remembers. */
 export interface RenderedOutput extends FleetMemory {
   tree: Tree;
   lock: Lock;
-  /** Folders under `clusters/` with no Kyma CR of ours: what a rename leaves behind, or somebody else's. */
-  strayFolders: string[];
   warnings: Problem[];
 }
 
@@ -21,14 +19,14 @@ export function readOutput(tree: Tree): RenderedOutput {
   const lock = lockText === undefined ? undefined : readLock(lockText);
   const clusters = new Map<string, ClusterMemory>();
   const damagedClusters = new Map<string, Problem[]>();
-  const strayFolders: string[] = [];
+  const forwarding = new Set<string>();
 
   const names = new Set([...tree.list('clusters').map(({ name }) => name), ...(lock?.keys() ?? [])]);
   for (const name of [...names].filter(isClusterName).sort()) {
     try {
       const memory = readCluster(tree, name, lock);
       if (memory) clusters.set(name, memory);
-      else strayFolders.push(name);
+      else if (readText(tree, syncPath(name))?.text.startsWith(HEADER)) forwarding.add(name);
     } catch (error) {
       damagedClusters.set(name, problemsOf(error));
     }
@@ -41,7 +39,7 @@ export function readOutput(tree: Tree): RenderedOutput {
     lock: lock ?? new Map<string, undefined>(),
     clusters,
     damaged: damagedClusters,
-    strayFolders,
+    forwarding,
     warnings: isLost ? [lostLock()] : [],
   };
 }

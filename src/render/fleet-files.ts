@@ -8,7 +8,7 @@ import type { ModuleExpectation } from '../record/expectation.js';
 import type { RenderPlan } from '../resolve/cluster-plan.js';
 import { type Base, Bases } from './bases.js';
 import { ClusterFiles } from './cluster-files.js';
-import { Conflicts } from './conflicts.js';
+import { conflictsAmong } from './conflicts.js';
 import { collisionLookup } from './name-collisions.js';
 import { markerFiles, revisionFiles } from './revision-files.js';
 import type { Revision } from './revision.js';
@@ -22,7 +22,6 @@ export class FleetFiles {
 
   private readonly deliveryOf: ReturnType<typeof deliveryLookup>;
   private readonly collisionsOf: ReturnType<typeof collisionLookup>;
-  private readonly conflicts: Conflicts;
   private readonly bases = new Bases();
   private readonly written = new Memo<unknown, string>();
   private readonly groups = new Memo<Delivery, Memo<string, { files: ClusterFiles; bases: Memo<string, Base> }>>();
@@ -34,7 +33,6 @@ export class FleetFiles {
   ) {
     this.deliveryOf = deliveryLookup(settings);
     this.collisionsOf = collisionLookup(clusterNames);
-    this.conflicts = new Conflicts(settings);
   }
 
   /** Throws a `ProblemError`, and then adds nothing, where the cluster's modules do not fit together. */
@@ -54,7 +52,7 @@ export class FleetFiles {
     if (collisions.length > 0) throw new ProblemError(...collisions);
     const base = group.bases.get(revisions.map(({ id }) => id).join(), () => {
       const candidate = this.bases.get(delivery, localization, revisions);
-      const problems = this.conflicts.among(revisions, candidate);
+      const problems = conflictsAmong(revisions, candidate);
       if (problems.length > 0) throw new ProblemError(...problems);
       return candidate;
     });

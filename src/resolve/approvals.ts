@@ -22,9 +22,9 @@ export function approvalsFor(settings: Settings, { labels }: Cluster, previous: 
 export function spentApprovals(
   module: string,
   previous: ModuleExpectation | undefined,
-  { source, cluster, isNew }: InstallContext,
+  { source, cluster, isFirstRender }: InstallContext,
 ): string[] | undefined {
-  const isArriving = previous ? previous.intent === 'remove' : !isNew;
+  const isArriving = previous ? previous.intent === 'remove' : !isFirstRender;
   if (!isArriving && !previous?.spentApprovals) return undefined;
   const spent = rulesFor(source.settings, 'removals', module, cluster.labels)
     .map(({ rule }) => approvalDigest(rule))

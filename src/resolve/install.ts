@@ -16,8 +16,8 @@ import { pinnedBySettings } from './pins.js';
 export interface InstallContext {
   source: Source;
   cluster: Cluster;
-  /** The cluster has not been rendered before. */
-  isNew: boolean;
+  /** Nothing has been rendered yet, so no entry in the settings can be older than a module. */
+  isFirstRender: boolean;
   /** Modules that some cluster last got through a channel. */
   channelModules: ReadonlySet<string>;
 }

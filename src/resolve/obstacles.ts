@@ -2,14 +2,14 @@ import { refusedFields } from '../manifest/immutable.js';
 import { inventoryOf } from '../manifest/inventory.js';
 import { isCrd } from '../manifest/kinds.js';
 import type { Risk } from '../model/settings/modules.js';
-import { describeObject, type KubeObject } from '../record/object.js';
+import { describeObject, type KubeObject, type ObjectIdentity } from '../record/object.js';
 import { isVolume } from '../record/record.js';
 import { stampedDigest } from '../render/stamp.js';
 import { droppedVersions } from './stored-versions.js';
 
 const MOST_NAMED = 5;
 
-/** Why the API server would refuse a revision. */
+/** Why a revision must not be applied as it is. */
 export interface Obstacle {
   risk: Risk;
   /** Goes after the name of the module. */
@@ -54,6 +54,18 @@ function storedVersionDrops(stored: Map<string, string[]>, after: readonly KubeO
       fault: `drops ${list(drops)}, which may still be stored`,
       remedy: (entry) =>
         `Where the CRD's status.storedVersions lists it, migrate the objects and take it off that list. Then add "${entry}" to the settings.`,
+    },
+  ];
+}
+
+/** A file that was cut short still parses, and the agent would prune what it lost. */
+export function lostObjects(lost: readonly ObjectIdentity[]): Obstacle[] {
+  if (lost.length === 0) return [];
+  return [
+    {
+      risk: 'lost-object',
+      fault: `has lost ${list(lost.map(describeObject))} without a new version`,
+      remedy: (entry) => `Restore the manifest, or raise the version, or add "${entry}" to the settings.`,
     },
   ];
 }

@@ -43,14 +43,19 @@ export function renameProblem(
   { name, renamedFrom, origin }: Cluster,
   source: Source,
   claims: Map<string, Cluster[]>,
-  { clusters: memories, damaged }: FleetMemory,
+  { clusters: memories, damaged, forwarding }: FleetMemory,
 ): Problem | undefined {
-  if (renamedFrom === undefined) return undefined;
   const refuse = (message: string): Problem => ({
     code: 'invalid-rename',
     message,
     position: locate(origin, 'metadata', 'annotations', RENAMED_FROM),
   });
+  if (renamedFrom === undefined) {
+    if (!forwarding.has(name)) return undefined;
+    return refuse(
+      `${name} was renamed, and its history went with it. To undo that, annotate it with ${RENAMED_FROM} and the other name. If it is a new cluster, delete clusters/${name} from the output.`,
+    );
+  }
   if (source.clusters.has(renamedFrom) || source.invalidClusters.has(renamedFrom)) {
     return refuse(`The cluster ${renamedFrom} still has a spec. Remove that spec, or this annotation.`);
   }

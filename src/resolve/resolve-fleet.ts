@@ -18,6 +18,8 @@ export interface FleetMemory {
   clusters: ReadonlyMap<string, ClusterMemory>;
   /** Clusters whose output is missing or unreadable. To start them afresh would lose versions and markers. */
   damaged: ReadonlyMap<string, Problem[]>;
+  /** Former names, whose folders send an engine on to the new one. */
+  forwarding: ReadonlySet<string>;
 }
 
 export type History = (cluster: Cluster, memory: ClusterMemory, module: string) => LastEntry;
@@ -48,7 +50,7 @@ export function resolveFleet(source: Source, fleetMemory: FleetMemory, history: 
         source,
         cluster,
         channelModules,
-        isNew: !memory,
+        isFirstRender: memories.size === 0,
         mandatory,
         lastEntry,
         // History is read only from Kyma specs, so what leaves a landscape always waits for approval.

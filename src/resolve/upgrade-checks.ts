@@ -1,6 +1,8 @@
 import { schemaProblems } from '../manifest/cr-schema.js';
+import { inventoryOf } from '../manifest/inventory.js';
 import { Memo } from '../model/memo.js';
 import type { Settings } from '../model/settings/settings.js';
+import type { Template } from '../model/template.js';
 import type { Problem } from '../problem/problem.js';
 import { canonicalJson } from '../record/digest.js';
 import type { ModuleExpectation } from '../record/expectation.js';
@@ -10,7 +12,7 @@ import { acceptance, acceptanceHint } from './acceptance.js';
 import { type ClusterPlan, isRendered, type RenderPlan } from './cluster-plan.js';
 import { type Decision, hold } from './decision.js';
 import { type Move, moveLookup, moveTogether } from './moves.js';
-import { type Obstacle, obstaclesBetween } from './obstacles.js';
+import { lostObjects, type Obstacle, obstaclesBetween } from './obstacles.js';
 import type { RevisionLookup } from './revision-lookup.js';
 import { leftOverVersions, mayBeStored, type VersionsByCrd } from './stored-versions.js';
 
@@ -46,7 +48,8 @@ export class UpgradeChecks {
     const reasons = [...decision.reasons];
     for (const { template, next: target } of targets) {
       if (!template) continue;
-      const open = this.obstaclesTo(previous, target).filter(({ risk }) => {
+      const lost = target === next ? this.lostBy(template, previous, next, plan) : [];
+      const open = [...this.obstaclesTo(previous, target), ...lost].filter(({ risk }) => {
         const accepted = acceptance(this.settings, plan.cluster.labels, template, risk);
         if (accepted) reasons.push(accepted);
         return !accepted;
@@ -93,6 +96,24 @@ export class UpgradeChecks {
         this.revisions.of(next)?.objects ?? [],
         this.storedAt(previous),
       ),
+    );
+  }
+
+  // A chart's values and a patch drop objects on purpose, and one that moves to another module is not lost.
+  private lostBy(
+    template: Template,
+    previous: ModuleExpectation,
+    next: ModuleExpectation,
+    plan: RenderPlan,
+  ): Obstacle[] {
+    if (previous.version !== next.version || template.values || template.valuesLink) return [];
+    const kept = inventoryOf(this.revisions.of(next)?.objects ?? []);
+    const moved = new Set(this.movesOf(plan).map(({ key }) => key));
+    const gone = [...inventoryOf(this.revisions.of(previous)?.objects ?? [])].filter(
+      ([key]) => !kept.has(key) && !moved.has(key),
+    );
+    return lostObjects(
+      gone.map(([, { identity }]) => identity).filter((identity) => !this.revisions.ships(template, identity)),
     );
   }
 

@@ -66,5 +66,6 @@ function firstError({ documents }: Syntax): YAMLError | undefined {
 
 function remedy(code: string, text: string): string {
   if (/^(?:<{7}|>{7}) /m.test(text)) return 'Resolve the merge conflict in this file.';
+  if (/:\u00a0|^ *\u00a0/m.test(text)) return 'Replace the non-breaking spaces in this file by plain ones.';
   return code === 'TAB_AS_INDENT' ? 'Indent with spaces.' : 'Check the indentation and quoting here.';
 }

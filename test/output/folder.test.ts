@@ -59,6 +59,14 @@ test('a selection touches only its clusters, with the bytes of a full render', a
   expect(source.files()).toEqual(filesIn(full));
 });
 
+test('a selector does not hide an invalid cluster', async () => {
+  const source = fleet(3).cluster('c2', [{ nme: 'keda' }]);
+  expect(await source.render({ selector: 'even=true' })).toMatchObject({
+    rendered: ['c0'],
+    errors: [{ code: 'unknown-field' }],
+  });
+});
+
 test('--check writes nothing, and names what is stale', async () => {
   const source = fleet();
   const check = () => source.cli('render', '--check', '--out', source.out);
@@ -141,10 +149,11 @@ test('output in a newer format is refused', async () => {
   await expect(source.render()).rejects.toThrow('Upgrade kyma-gitops');
 });
 
-test('output that git checked out with CRLF is current', async () => {
+test('output that git checked out with CRLF, or an editor saved with a byte order mark, is current', async () => {
   const source = fleet();
   await source.deliver();
-  for (const [path, text] of Object.entries(source.files())) put(source.out, path, text.replaceAll('\n', '\r\n'));
+  for (const [path, text] of Object.entries(source.files()))
+    put(source.out, path, (path.endsWith('.yaml') ? '\ufeff' : '') + text.replaceAll('\n', '\r\n'));
   expect(await source.render()).toMatchObject({ errors: [], written: [], deleted: [] });
 });
 

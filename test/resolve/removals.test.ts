@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { git, TestFleet } from '../support/fleet.js';
+import { configMap, git, TestFleet } from '../support/fleet.js';
 
 const UNMANAGED = { name: 'keda', managed: false };
 
@@ -197,6 +197,44 @@ test('an approval that is older than the install deletes no volumes', async () =
   await source.cluster('one', ['keda']).deliver();
   expect(source.entry('one', 'nats').intent).toBe('remove');
   expect(source.entry('one', 'nats').deleteVolumes).toBeUndefined();
+});
+
+test('an old approval removes nothing from a new cluster', async () => {
+  const source = await installed();
+  await source.settings({ removals: [{ module: 'keda' }] }).deliver();
+  await source.cluster('two', ['keda']).deliver();
+  await source.cluster('two', null).deliver();
+  expect(keda(source, 'two')).toMatchObject(HELD);
+});
+
+test('a render of uncommitted edits does not hide a committed unmanage', async () => {
+  const source = await installed();
+  await source.cluster('one', [UNMANAGED]).commit().cluster('one', ['keda']).render();
+  await source.cluster('one', []).deliver();
+  expect(keda(source).intent).toBe('release');
+});
+
+test('a manifest that loses an object without a new version is held', async () => {
+  const source = await installed();
+  const { revision } = keda(source);
+  await source.module('keda', '1.0.0', { objects: configMap('rest') }).deliver();
+  expect(keda(source)).toMatchObject({
+    revision,
+    hold: 'upgrade-check',
+    message: expect.stringContaining('has lost Deployment'),
+  });
+  await source.settings({ accept: [{ module: 'keda', version: '1.0.0', risks: ['lost-object'] }] }).deliver();
+  expect(source.rendered.manifests('one')).toMatchObject([{ kind: 'ConfigMap' }]);
+});
+
+test('a reverted rename is no fresh start', async () => {
+  const source = await installed();
+  const from = (name) => ({ annotations: { 'kyma-gitops/renamed-from': name } });
+  await source.remove('clusters').cluster('two', [], from('one')).deliver();
+  source.remove('clusters').cluster('one', []).commit();
+  for (let run = 0; run < 2; run++) expect((await source.render()).errors).toMatchObject([{ code: 'invalid-rename' }]);
+  await source.cluster('one', [], from('two')).deliver();
+  expect(source.rendered.modules()).toMatchObject([{ cluster: 'one', intent: 'remove' }]);
 });
 
 test('a blocked removal can pause for an upgrade', async () => {

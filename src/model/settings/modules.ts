@@ -11,7 +11,7 @@ const Removal = closed({
 });
 export type Removal = Static<typeof Removal>;
 
-const Risk = oneOf(['downgrade', 'immutable-field', 'crd-version']);
+const Risk = oneOf(['downgrade', 'immutable-field', 'crd-version', 'lost-object']);
 export type Risk = Static<typeof Risk>;
 
 export const moduleSettings = {
