@@ -35,13 +35,15 @@ test('killed after each write of an install and a removal, the agent finishes an
   await stage.until('steady', 'Ready');
 
   const survived = new Set();
+  let restarted;
   proxy.after = async (call) => {
     const step = `${call.method} ${call.url} ${call.body}`;
     if (!isWrite(call) || survived.has(step)) return;
     survived.add(step);
+    // Its first write can come before its probes have answered.
+    await restarted;
     await stage.agent.stop();
-    // It may be killed again before it serves its probes.
-    restart().catch(() => {});
+    restarted = restart();
   };
   await stage.install('victim', sharing);
   const widget = await stage.create('victim', 'Widget', 'mine');

@@ -124,13 +124,14 @@ test('volume claims block until the removal says deleteVolumes, and the agent de
     await createClaim('labelled', { labels: { 'app.kubernetes.io/name': 'store' } }),
     await createClaim('unrelated'),
   ];
-  await createClaim('owned', await ownedBy(paths.cr('store')));
+  const owned = await createClaim('owned', await ownedBy(paths.cr('store')));
   await stage.unlist('store').deliver();
   const { blockers } = await stage.until('store', 'Deleting', /deleteVolumes: true/);
   expect(blockers.named).toEqual([
     'PersistentVolumeClaim kyma-system/labelled',
     'PersistentVolumeClaim kyma-system/owned',
   ]);
+  await stage.delete(owned);
   await stage.set('removals', { module: 'store', deleteVolumes: true }).deliver();
   await expectRemoved('store');
   expect(await stage.intact(...claims)).toEqual([true, true]);
