@@ -243,7 +243,11 @@ describe('a dump', () => {
     return filesIn(fleet.source);
   };
   const noisy = (index) => {
-    const object = kyma(`c${index}`, { keda: VERSIONS[index % 3] }, { labels: { index: `${index}` } });
+    const object = kyma(
+      `c${index}`,
+      { keda: VERSIONS[index % 3] },
+      { labels: { index: `${index}`, template: `t${index}`, resource: 'on' } },
+    );
     object.metadata.annotations = {
       'kubectl.kubernetes.io/last-applied-configuration': `${'x'.repeat(9000)}\n\n- kind: Kyma\n`,
     };
@@ -260,6 +264,18 @@ describe('a dump', () => {
     ['YAML', () => asKubectl(list(large))],
     ['YAML with CRLF and a BOM', () => `\ufeff${asKubectl(list(large)).replaceAll('\n', '\r\n')}`],
     ['an indented List', () => stringify(list(large), { version: '1.1' })],
+    [
+      'an indented List with comments',
+      () => stringify(list(large), { version: '1.1' }).replace('items:\n', '$&\n  # all\n'),
+    ],
+    [
+      'a List with aliases',
+      () =>
+        asKubectl(list(large))
+          .replace('namespace: kcp-system', 'namespace: &kcp kcp-system')
+          .replaceAll('namespace: kcp-system', 'namespace: *kcp'),
+    ],
+    ['Lists in both styles', () => `${stringify(list(KEDA))}---\n${asKubectl(list(large.slice(4)))}`],
     ['several Lists', () => [KEDA, [], large.slice(4)].map((items) => asKubectl(list(items))).join('---\n')],
     ['Lists with nothing between them', () => [KEDA, large.slice(4)].map((items) => asKubectl(list(items))).join('')],
     ['a stream with empty documents', () => `---\n# nothing\n---\n${large.map(asKubectl).join('---\n')}---\n`],
@@ -270,6 +286,23 @@ describe('a dump', () => {
     const files = await filesFrom(text());
     expect(Object.keys(files)).toHaveLength(135);
     expect(files).toEqual(await filesFrom(JSON.stringify(list(small))));
+  });
+
+  test('keeps any label value', async () => {
+    const values = [
+      '',
+      'on',
+      'null',
+      '1.10',
+      '0644',
+      '1e3',
+      '2026-01-01',
+      'eu-1',
+      '889de0fa-b64c-462c-b640-e39fb942812a',
+    ];
+    const { fleet } = await imported(values.map((value, index) => kyma(`c${index}`, {}, { labels: { value } })));
+    const { clusters } = readSource(folderTree(fleet.source));
+    expect(values.map((_, index) => clusters.get(`c${index}`).labels.value)).toEqual(values);
   });
 
   test('that is large has its errors at their true lines', async () => {

@@ -1,6 +1,5 @@
 import { templateFor } from '../../model/catalog.js';
 import { type Cluster, clusterNameOf, hasKymaFlag, isClusterName, readCluster } from '../../model/cluster.js';
-import { formatImportedVersions, IMPORTED_VERSIONS } from '../../model/imported-versions.js';
 import type { Files } from '../../output/layout.js';
 import { fail, formatPosition } from '../../problem/problem.js';
 import { listAt, textAt } from '../../record/fields.js';
@@ -8,12 +7,12 @@ import { CLUSTER_KEY, KYMA_API_VERSION, KYMA_GROUP } from '../../record/names.js
 import { type Labels, valueAt } from '../../record/object.js';
 import { locate, type Origin } from '../../yaml/origin.js';
 import type { YamlDocument } from '../../yaml/read.js';
-import { writeYaml } from '../../yaml/write.js';
 import type { ImportedCatalog } from './catalog.js';
 import { withoutCredentials } from './credentials.js';
 import { entriesOf, type EntryContext } from './entries.js';
 import { type Installed, installedIn } from './installed.js';
 import type { Inventory } from './inventory.js';
+import { KymaWriter } from './kyma-text.js';
 import { ownLabels } from './labels.js';
 import type { Report } from './report.js';
 
@@ -43,6 +42,7 @@ export function importClusters(
   }
   const mandatory = [...modules.catalog.values()].filter((module) => module.mandatory).map(({ name }) => name);
   const imported: ImportedClusters = { files: new Map(), pins: 0 };
+  const writer = new KymaWriter();
   const origins = new Map<string, Origin>();
 
   const add = (document: YamlDocument): void => {
@@ -61,7 +61,7 @@ export function importClusters(
     const isKept = (module: string): boolean =>
       mandatory.includes(module) || entries.some((entry) => entry.name === module);
     const versions = new Map([...installed.versions].filter(([module]) => isKept(module)).sort());
-    const text = writeYaml(kymaOf(cluster, entries, versions));
+    const text = writer.write(cluster, entries, versions);
 
     const file = `clusters/${name}.yaml`;
     const first = origins.get(name);
@@ -135,19 +135,4 @@ function warnOfGaps(kyma: unknown, { cluster, installed, warn }: EntryContext, m
       'The Kyma is labelled skip-reconciliation. No module is rendered until you delete that label in git.',
     );
   }
-}
-
-function kymaOf(cluster: Cluster, modules: unknown[], versions: ReadonlyMap<string, string>): unknown {
-  const { name, channel, skipMaintenanceWindows } = cluster;
-  const { [CLUSTER_KEY]: _, ...labels } = cluster.labels;
-  return {
-    apiVersion: KYMA_API_VERSION,
-    kind: 'Kyma',
-    metadata: {
-      name,
-      ...(Object.keys(labels).length > 0 && { labels }),
-      ...(versions.size > 0 && { annotations: { [IMPORTED_VERSIONS]: formatImportedVersions(versions) } }),
-    },
-    spec: { channel, modules, ...(skipMaintenanceWindows && { skipMaintenanceWindows }) },
-  };
 }

@@ -4,16 +4,22 @@ import type { Progress } from '../../problem/progress.js';
 import { textAt } from '../../record/fields.js';
 import { describeObject } from '../../record/object.js';
 import { flattenLists, readYaml, type YamlDocument } from '../../yaml/read.js';
+import { ShapeReader } from '../../yaml/shapes.js';
 import type { SourceText } from '../../yaml/syntax.js';
 
 const LARGE = 2 ** 20;
+// An alias may refer to another piece.
+const ALIAS = /[-:] \*[\w-]+$/m;
 
 // What an import never reads, as kubectl indents it in a List. It is most of a dump.
 const block = (indent: number, keys: string): string => `^ {${indent}}(?:${keys}):.*\\n(?: {${indent}}[- ].*\\n|\\n)*`;
 const UNREAD = new RegExp(
   [
-    block(4, 'managedFields|ownerReferences|finalizers|conditions|lastOperation|synced|localizedImages|resource'),
-    block(6, 'manifest|template|resource|kubectl.kubernetes.io/last-applied-configuration'),
+    block(4, 'managedFields|ownerReferences|finalizers|creationTimestamp'),
+    block(4, 'conditions|lastOperation|synced|localizedImages|resource'),
+    block(6, 'kubectl.kubernetes.io/last-applied-configuration'),
+    // Only where a mapping follows: labels stand at this depth too.
+    block(6, '(?:manifest|template|resource)(?=:\\n {8}\\w+:\\s)'),
   ].join('|'),
   'gm',
 );
@@ -22,7 +28,8 @@ const HAS_UNREAD = /^ {2}kind: (?:Kyma|Manifest)$/m;
 export function* documentsIn(source: SourceText, progress?: Progress): Generator<YamlDocument, void> {
   if (source.text.length < LARGE) return yield* flattenLists(readYaml(source));
   const json = parseJson(source.text);
-  if (json === undefined) return yield* yamlPieces(source, progress);
+  if (json === undefined)
+    return yield* ALIAS.test(source.text) ? flattenLists(readYaml(source)) : yamlPieces(source, progress);
   const whole = { value: json, origin: { source, document: 0, path: [] } };
   for (const { value } of flattenLists([whole])) yield standalone(value, source.file);
 }
@@ -49,28 +56,41 @@ function parseJson(text: string): unknown {
 
 function* yamlPieces(source: SourceText, progress?: Progress): Generator<YamlDocument, void> {
   const { text } = source;
+  const shapes = new ShapeReader();
+  const read = (start: number, end: number, isItem: boolean): YamlDocument[] =>
+    readPiece(shapes, source, start, end, isItem);
+  // kubectl does not indent a List's items, and most other tools do.
+  const dash = /^items: *\n( *-)\s/m.exec(text)?.[1] ?? '-';
   // Each line that starts a document, an item of a top-level list, or a top-level key.
-  const starts = /^(?:---(?=\s)|-(?=\s)|items: *$|[^\s#])/gm;
-  let [start, state] = [0, 'document' as 'document' | 'list' | 'item'];
-  let head = '';
+  const starts = new RegExp(`^(?:---(?=\\s)|(?:${dash}|-)(?=\\s)|items: *\\n(?: *(?:#.*)?\\n)*|[^\\s#])`, 'gm');
+  let start = 0;
+  /** Set while the piece that begins at `start` is an item. */
+  let itemMark: string | undefined;
+  // What stands around a List's items is only its envelope.
+  let isEnvelope = false;
+  let firstItemAt = -1;
   for (const { 0: mark, index } of text.matchAll(starts)) {
-    if (state === 'item') {
-      yield* readPiece(source, start, index, true);
-      [start, state] = [index, mark === '-' ? 'item' : 'document'];
+    if (itemMark) {
+      if (mark !== itemMark && mark.startsWith(' ')) continue;
+      yield* read(start, index, true);
+      [start, itemMark] = [index, mark === itemMark ? mark : undefined];
       progress?.(`Megabytes read of ${source.file}`, index >> 20, text.length >> 20);
-    } else if (state === 'list' && mark === '-') {
-      head = text.slice(start, index);
-      [start, state] = [index, 'item'];
-    } else state = mark.startsWith('items:') ? 'list' : 'document';
+    } else if (index === firstItemAt && mark.trim() === '-') [start, itemMark, isEnvelope] = [index, mark, true];
+    if (mark.startsWith('items:')) firstItemAt = index + mark.length;
     if (mark !== '---') continue;
-    // What follows a List's items is only the rest of its envelope.
-    if (!head) yield* readPiece(source, start, index, false);
-    [start, head] = [index, ''];
+    if (!isEnvelope) yield* read(start, index, false);
+    [start, isEnvelope] = [index, false];
   }
-  if (state === 'item' || !head) yield* readPiece(source, start, text.length, state === 'item');
+  if (itemMark || !isEnvelope) yield* read(start, text.length, itemMark !== undefined);
 }
 
-function readPiece({ file, text }: SourceText, start: number, end: number, isItem: boolean): YamlDocument[] {
+function readPiece(
+  shapes: ShapeReader,
+  { file, text }: SourceText,
+  start: number,
+  end: number,
+  isItem: boolean,
+): YamlDocument[] {
   const piece = text.slice(start, end);
   const inPlace = {
     file,
@@ -80,7 +100,7 @@ function readPiece({ file, text }: SourceText, start: number, end: number, isIte
   };
   let documents: YamlDocument[];
   try {
-    documents = readYaml({ file, text: isItem && HAS_UNREAD.test(piece) ? piece.replace(UNREAD, '') : piece });
+    documents = shapes.read({ file, text: isItem && HAS_UNREAD.test(piece) ? piece.replace(UNREAD, '') : piece });
   } catch (error) {
     // Once more, for the true line numbers.
     problemsOf(error);
