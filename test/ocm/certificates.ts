@@ -5,10 +5,10 @@ import { keyPair, writeFiles } from './support.js';
 
 /** A root CA, and a way to issue certificates that last 30 days. Each has the files `key` and `chain`. */
 export async function certificates() {
-  async function issue(name, issuer, { ca = false, usage = 'codeSigning' } = {}) {
+  async function issue(name, issuer, { ca = false, usage = 'codeSigning', constraint = '' } = {}) {
     const { key } = keyPair();
     const extensions = ca
-      ? 'basicConstraints=critical,CA:TRUE\nkeyUsage=keyCertSign'
+      ? `keyUsage=keyCertSign\nbasicConstraints=critical,CA:TRUE${constraint}`
       : `basicConstraints=CA:FALSE\nextendedKeyUsage=${usage}`;
     const cwd = writeFiles({ extensions });
     const request = await run('openssl', ['req', '-new', '-key', key, '-subj', `/O=Example/CN=${name}`]);

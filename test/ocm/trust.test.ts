@@ -167,6 +167,22 @@ describe('certificate chains', () => {
     for (const [who, reason] of refused) expect(() => check(by(who))).toThrow(reason);
   });
 
+  test("a CA's constraints hold", async () => {
+    const under = (constraint) => issue('limited', root, { ca: true, constraint });
+    const last = await under(',pathlen:0');
+    check(by(await issue('release', last)));
+    check(by(await issue('release', await issue('team', await under(',pathlen:1'), { ca: true }))));
+    const refused = [
+      [await issue('team', last, { ca: true }), 'allows a path length of 0, but the chain has 1'],
+      [await under('\nnameConstraints=permitted;DNS:example.com'), 'has name constraints'],
+      [await under('\npolicyConstraints=critical,requireExplicitPolicy:0'), 'has an unknown critical extension'],
+    ];
+    for (const [issuer, reason] of refused) {
+      const descriptor = by(await issue('release', issuer));
+      expect(() => check(descriptor)).toThrow(`CN=limited,O=Example ${reason}`);
+    }
+  });
+
   test('a chain that is copied beside another signature proves nothing', () => {
     const [forged, genuine] = [by(otherKeys), by(signer)];
     const value = Buffer.from(forged.signatures[0].signature.value, 'hex').toString('base64');

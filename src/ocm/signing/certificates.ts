@@ -1,4 +1,5 @@
 import type { X509Certificate } from 'node:crypto';
+import { constraintFault } from './constraints.js';
 
 const MAX_CHAIN_LENGTH = 10;
 const CODE_SIGNING = '1.3.6.1.5.5.7.3.3';
@@ -24,12 +25,14 @@ export function chainFault(chain: readonly X509Certificate[], { roots, subject, 
   const path = pathToRoot(signer, chain.slice(1, MAX_CHAIN_LENGTH), roots);
   if (!path) return `the certificate of ${subjectOf(signer)} does not lead to an approved CA`;
   const time = at ?? new Date(signer.validFrom);
-  for (const certificate of path) {
+  for (const [index, certificate] of path.entries()) {
     const { validFrom, validTo, keyUsage = [ANY_USAGE] } = certificate;
     const title = `the certificate of ${subjectOf(certificate)}`;
     if (time < new Date(validFrom)) return `${title} is not valid before ${validFrom}`;
     if (time > new Date(validTo)) return `${title} expired on ${validTo}`;
     if (!keyUsage.includes(CODE_SIGNING) && !keyUsage.includes(ANY_USAGE)) return `${title} is not for code signing`;
+    const constraint = constraintFault(certificate, path.slice(1, index));
+    if (constraint) return `${title} ${constraint}`;
   }
   if (subject === undefined || hasSubject(signer, subject)) return undefined;
   return `it was made by ${subjectOf(signer)}, not by ${subject}`;
