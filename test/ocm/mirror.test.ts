@@ -1,5 +1,6 @@
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startImages } from '../author/support.js';
 import { tempDir } from '../support/cleanup.js';
 import { eventually } from '../support/eventually.js';
 import { CLI, deployment, TestFleet } from '../support/fleet.js';
@@ -150,25 +151,69 @@ describe('between registries', () => {
     expect(readdirSync(TMPDIR)).toEqual([]);
   });
 
-  async function copiesReferrer(sourceHost, ...options) {
+  /** An index whose one platform has an SBOM, which has a signature. Both are referrers. */
+  async function signedFleet(sourceHost) {
     const { fleet, from, to, keda, args } = await mirroredFleet();
-    const size = (await run('crane', ['manifest', `${from}/keda:1`])).length;
-    const subject = { mediaType: 'application/vnd.oci.image.manifest.v1+json', digest: keda, size };
-    const signature = await pushImage(`${from}/keda:signature`, {}, { subject });
+    const attach = async (digest, name) => {
+      const size = (await run('crane', ['manifest', `${from}/keda@${digest}`])).length;
+      const subject = { mediaType: 'application/vnd.oci.image.manifest.v1+json', digest, size };
+      return pushImage(`${from}/keda:${name}`, {}, { subject });
+    };
+    const sbom = await attach(keda, 'sbom');
+    const signature = await attach(sbom, 'signature');
+    await run('crane', ['index', 'append', '-m', `${from}/keda:1`, '-t', `${from}/keda:all`]);
     const source = from.replace(host, sourceHost);
-    fleet.settings({ agent: { image: `${source}/keda:1` }, mirrors: [{ from: source, to }] });
+    fleet.settings({ agent: { image: `${source}/keda:all` }, mirrors: [{ from: source, to }] });
     await fleet.cluster('bare', []).deliver();
-    const archive = join(tempDir(), 'fleet.tgz');
-    await ours([...args, '--cluster', 'bare', '--to', archive, ...options]);
-    await ours(['ocm', 'mirror', archive]);
-    expect(await run('crane', ['manifest', `${to}/keda:${keda.replace(':', '-')}`])).toContain(signature);
+    const referrersOf = (digest) => run('crane', ['manifest', `${to}/keda:${digest.replace(':', '-')}`]);
+    return { keda, sbom, signature, referrersOf, args: [...args, '--cluster', 'bare'] };
   }
 
-  test("an image's OCI referrers follow it", () => copiesReferrer(host));
+  test.each([
+    ['a tag', () => host, ['--no-referrers']],
+    ['only the API', () => withReferrersApi(host), []],
+  ])('referrers that %s lists follow their image, at any depth', async (_, sourceHost, options) => {
+    const { keda, sbom, signature, referrersOf, args } = await signedFleet(await sourceHost());
+    const archive = join(tempDir(), 'fleet.tgz');
+    await ours([...args, '--to', archive, ...options]);
+    await ours(['ocm', 'mirror', archive]);
+    expect(await referrersOf(keda)).toContain(sbom);
+    expect(await referrersOf(sbom)).toContain(signature);
+  });
 
-  describeWith('cosign')('with --referrers', () => {
-    test('so do those that only the API lists', async () =>
-      copiesReferrer(await withReferrersApi(host), '--referrers'));
+  test('cosign accepts the copy of an image that it signed', async () => {
+    const images = await startImages();
+    const { digest } = await images.push('keda:1');
+    await images.newKey('release');
+    await images.sign(`${images.host}/keda@${digest}`, 'release');
+    const fleet = new TestFleet({ agent: { image: `${await withReferrersApi(images.host)}/keda:1` } });
+    await fleet.cluster('one', []).deliver();
+    await ours(['ocm', 'mirror', '--source', fleet.source, '--out', fleet.out, '--to', `${host}/signed`]);
+    const claims = await images.cosign(
+      'verify',
+      '--insecure-ignore-tlog',
+      '--key=release.pub',
+      `${host}/signed/keda:1`,
+    );
+    expect(claims).toContain(digest);
+  });
+
+  test('a referrer that cannot be fetched is an error', async () => {
+    const hidden = [];
+    const { signature, args } = await signedFleet(await withReferrersApi(host, hidden));
+    hidden.push(signature);
+    expect(await refusal(args)).toContain('cosign cannot list the signatures');
+  });
+
+  test('without cosign nothing is copied, unless its signatures are waived', async () => {
+    const { to, args } = await mirroredFleet();
+    const env = { PATH: tempDir() };
+    for (const tool of ['crane', 'git'])
+      symlinkSync((await run('sh', ['-c', `command -v ${tool}`])).trim(), join(env.PATH, tool));
+    expect(await refusal(args, { env })).toMatch(/needs cosign.*--no-referrers/);
+    await expect(imageDigest(`${to}/keda:1`)).rejects.toThrow('UNKNOWN');
+    await ours([...args, '--no-referrers'], { env });
+    await imageDigest(`${to}/keda:1`);
   });
 
   test('verify notices that a signed image was replaced', async () => {

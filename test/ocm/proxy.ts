@@ -35,10 +35,11 @@ export async function withLatency(host, milliseconds) {
 }
 
 /** Makes a registry that lists referrers under tags look like one that lists them only through the API. */
-export async function withReferrersApi(host) {
+export async function withReferrersApi(host, lostDigests = []) {
   const forward = forwardTo(host, {});
   const url = await serveHttp((incoming, outgoing) => {
     if (incoming.url.includes('/tags/list')) return outgoing.end('{"tags": []}');
+    if (lostDigests.some((digest) => incoming.url.endsWith(digest))) return outgoing.writeHead(404).end();
     incoming.url = incoming.url.replace('/referrers/sha256:', '/manifests/sha256-');
     forward(incoming, outgoing);
   });

@@ -18,7 +18,7 @@ export function register(parent: Command): void {
     .addOption(clusterOption())
     .addOption(selectorOption())
     .option('--pin', "record the images' digests in vendor/images.lock, for the next render")
-    .option('--referrers', "also copy signatures that only a registry's referrers API lists (needs cosign)")
+    .option('--no-referrers', 'do without cosign, and without signatures that only a referrers API lists')
     .option('--overwrite', 'replace tags and versions that have other content')
     .option('--jobs <number>', 'how many images to copy at once (default: 8)', parseJobs)
     .addOption(formatOption('table', 'json'))

@@ -4,12 +4,12 @@ import type { ImageReference } from '../image-reference.js';
 import type { Outcome } from '../store/publish.js';
 import { copyArtifact, referenceTo } from '../store/registry.js';
 import type { Place } from '../store/store.js';
-import { archiveTagOf, attachmentsOf } from './referrers.js';
+import { archiveTagOf, attachmentsOf, platformsOf } from './referrers.js';
 
 export interface CopyOptions {
   /** Replace tags and component versions that have other content. */
   overwrite?: boolean;
-  /** Also ask each registry's referrers API for signatures. */
+  /** Unless this is false, each registry's referrers API is asked for signatures too. That needs cosign. */
   referrers?: boolean;
 }
 
@@ -32,12 +32,21 @@ export class ImageCopier {
       this.copyOne(from, to, tag, image.digest),
       this.tags.get(from.repository, () => from.store.tags(from.repository)),
     ]);
-    const attached = await attachmentsOf(from, copied.digest, tags, this.options.referrers ?? false);
-    const results = [copied, ...(await Promise.all(attached.tags.map((other) => this.copyOne(from, to, other))))];
-    // One at a time: where the target has no referrers API, crane adds each to the same index.
-    for (const referrer of attached.referrers) {
-      const archiveTag = to.store.craneOptions ? undefined : archiveTagOf(copied.digest, referrer);
-      results.push(await this.copyOne(from, to, archiveTag, referrer));
+    const results = [copied];
+    // The set grows while it is walked: a platform's image, or an SBOM, can have signatures of its own.
+    const subjects = new Set([copied.digest]);
+    for (const subject of subjects) {
+      const [attached, platforms] = await Promise.all([
+        attachmentsOf(from, subject, tags, this.options.referrers ?? true),
+        platformsOf(from, subject),
+      ]);
+      results.push(...(await Promise.all(attached.tags.map((other) => this.copyOne(from, to, other)))));
+      // One at a time: where the target has no referrers API, crane adds each to the same index.
+      for (const referrer of attached.referrers) {
+        const archiveTag = to.store.craneOptions ? undefined : archiveTagOf(subject, referrer);
+        results.push(await this.copyOne(from, to, archiveTag, referrer));
+      }
+      for (const digest of [...platforms, ...attached.referrers]) subjects.add(digest);
     }
     return { ...copied, outcome: results.some(({ outcome }) => outcome === 'copied') ? 'copied' : 'present' };
   }

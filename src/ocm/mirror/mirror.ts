@@ -15,6 +15,7 @@ import { addToImageList, artifactsOf, type Cargo, nameInArchive, requireImage, s
 import type { WantedImage } from './cargo.js';
 import { copyComponent } from './copy-component.js';
 import { type CopyOptions, ImageCopier } from './copy-image.js';
+import { requireReferrersTool } from './referrers.js';
 
 export const DEFAULT_JOBS = 8;
 
@@ -61,6 +62,8 @@ export async function mirror(workspace: Workspace, cargo: Cargo, options: Mirror
     if (to) append(queues, `${to.repository}:${tag}`, { wanted, to });
     else result.uncovered.push(wanted.origin);
   }
+
+  if (options.referrers !== false && !cargo.archive && queues.size > 0) await requireReferrersTool();
 
   const total = ordered.length - result.uncovered.length + components.length;
   let done = 0;

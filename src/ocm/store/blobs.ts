@@ -3,6 +3,7 @@ import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
+import { nullableList } from '../../model/nullable-list.js';
 import { optional } from '../../model/schema.js';
 import { validate } from '../../model/validate.js';
 import { fail } from '../../problem/problem.js';
@@ -16,7 +17,7 @@ const Link = Type.Object({
   digest: BlobDigest,
   size: Type.Integer(),
 });
-const Links = optional(Type.Unsafe<Link[] | null>({ type: ['array', 'null'], items: Link }));
+const Links = optional(nullableList(Link));
 const Manifest = Type.Object({
   mediaType: optional(Type.String()),
   config: optional(Link),
@@ -38,6 +39,11 @@ export function parseAs<T extends TSchema>(schema: T, title: string, content: Ui
 
 export function parseManifest(digest: string, content: Uint8Array): Manifest {
   return parseAs(Manifest, digest, content);
+}
+
+/** An index may also list plain blobs. */
+export function isManifest({ mediaType }: Link): boolean {
+  return /manifest|index/.test(mediaType);
 }
 
 export function requireSameDigest(expected: string, actual: string): void {
@@ -76,7 +82,7 @@ export async function blobsUnder(files: BlobFiles, digest: string, found = new S
   const { config, layers, manifests } = parseManifest(digest, await readBlobFile(files, digest));
   for (const link of [...(config ? [config] : []), ...(layers ?? [])]) found.add(link.digest);
   for (const child of manifests ?? []) {
-    if (/manifest|index/.test(child.mediaType)) await blobsUnder(files, child.digest, found);
+    if (isManifest(child)) await blobsUnder(files, child.digest, found);
     else found.add(child.digest);
   }
   return found;
