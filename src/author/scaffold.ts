@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { editFiles } from '../edit/edit-files.js';
-import { readObjects } from '../manifest/objects.js';
+import { namespaceToCreate, readObjects } from '../manifest/objects.js';
 import { ComponentName } from '../model/kyma-schema.js';
 import { DnsLabel, FreeObject } from '../model/schema.js';
 import { defaultComponentName } from '../model/template.js';
@@ -93,8 +93,7 @@ async function givenManifest(module: string, { from, values, namespace }: Scaffo
 
 // Helm leaves the release's namespace to whoever installs the chart.
 function namespaceFor({ namespace: name = KYMA_NAMESPACE }: ScaffoldOptions): KubeObject[] {
-  const isAlwaysThere = name === KYMA_NAMESPACE || /^(?:default$|kube-)/.test(name);
-  return isAlwaysThere ? [] : [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }];
+  return name === KYMA_NAMESPACE ? [] : namespaceToCreate(name);
 }
 
 function isSame(a: KubeObject, b: KubeObject): boolean {

@@ -76,12 +76,17 @@ export function resourceNamed({ component }: ComponentDescriptor, name: string):
   return component.resources.find((resource) => resource.name === name);
 }
 
+export function hasPackedManifest(descriptor: ComponentDescriptor): boolean {
+  return /tar|gzip/.test(resourceNamed(descriptor, RAW_MANIFEST)?.access.mediaType ?? '');
+}
+
 /** The digests of the blobs that loading reads. */
 export function neededBlobs(source: ContentSource, descriptor: ComponentDescriptor, settings: OcmSettings): string[] {
   // A linked manifest needs the component's only to compare the two, and a plain one is compared by its digest.
-  const isPacked = /tar|gzip/.test(resourceNamed(descriptor, RAW_MANIFEST)?.access.mediaType ?? '');
   const isCompared =
-    isPacked && descriptor.signatures && settings.trust?.some((rule) => covers(rule, source.component));
+    hasPackedManifest(descriptor) &&
+    descriptor.signatures &&
+    settings.trust?.some((rule) => covers(rule, source.component));
   if (source.link && !isCompared) return [];
   return [RAW_MANIFEST, LOCALIZATION, ...(source.defaultCR || source.link ? [] : [DEFAULT_CR])].flatMap((name) => {
     const resource = resourceNamed(descriptor, name);

@@ -20,10 +20,17 @@ import { decodeText } from '../yaml/decode.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';
 import type { ComponentBlobs } from './component-content.js';
-import { componentSourceOf, type ContentSource, covers, type Link, resourceNamed } from './content-source.js';
+import {
+  componentSourceOf,
+  type ContentSource,
+  covers,
+  hasPackedManifest,
+  type Link,
+  resourceNamed,
+} from './content-source.js';
 import { withDeclaredImages } from './declared.js';
 import type { Expanded, ExpandOptions } from './expand.js';
-import { type ObjectDocument, readObjects, requireObjects } from './objects.js';
+import { namespaceToCreate, type ObjectDocument, readObjects, requireObjects } from './objects.js';
 
 export interface ModuleContent extends Expanded {
   /** As in the `ContentSource`, or else from the component. */
@@ -178,8 +185,7 @@ async function requireSignedLink(
   const forms = content ? [content, content.toString().replaceAll('\r\n', '\n')] : [];
   if (resource && forms.some((form) => recordedDigest(resource) === blobDigest(form))) return;
   const objectsOf = ({ documents }: Expanded): string => canonicalJson(documents.map(({ object }) => object));
-  const isPacked = /tar|gzip/.test(resource?.access.mediaType ?? '');
-  if (isPacked && objectsOf(await fromComponent(blobs)) === objectsOf(linked)) return;
+  if (hasPackedManifest(blobs.descriptor) && objectsOf(await fromComponent(blobs)) === objectsOf(linked)) return;
   const fault = `${path} is not the signed ${RAW_MANIFEST} of ${describeComponent(blobs.descriptor.component)}`;
   fail('digest-mismatch', `${fault}. Restore it, or remove the link so that the component's own is used.`);
 }
@@ -189,6 +195,5 @@ async function attempt({ origin }: ContentSource, check: () => Promise<void> | v
 }
 
 function namespaceOf({ targetNamespace: name, origin }: ContentSource): ObjectDocument[] {
-  if (name === undefined || /^(?:default$|kube-)/.test(name)) return [];
-  return [{ object: { apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, origin }];
+  return name === undefined ? [] : namespaceToCreate(name).map((object) => ({ object, origin }));
 }

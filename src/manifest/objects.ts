@@ -39,3 +39,8 @@ export function requireObjects(documents: ObjectDocument[], file: string): Objec
   if (documents.length > 0) return documents;
   return fail('empty-manifest', 'This manifest has no objects. Check that it is the right one.', startOf(file));
 }
+
+/** Empty for a namespace that Kubernetes makes itself. */
+export function namespaceToCreate(name: string): KubeObject[] {
+  return /^(?:default$|kube-)/.test(name) ? [] : [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }];
+}

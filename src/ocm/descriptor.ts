@@ -95,6 +95,11 @@ export function describeComponent({ name, version }: ComponentId): string {
   return `${name}:${version}`;
 }
 
+/** A resource that only describes something, and has no content to digest. */
+export function hasNoContent({ access }: Resource): boolean {
+  return /^none$/i.test(access.type);
+}
+
 export function providerOf({ provider }: Component): { name: string; labels?: Label[] } {
   try {
     const { name, labels } = JSON.parse(provider) as Record<string, unknown>;

@@ -4,10 +4,11 @@ import { hasMovingTag } from '../../src/author/verify/image-checks.js';
 import { verifyModules } from '../../src/author/verify/verify.js';
 import { writeTemplate } from '../../src/author/write-template.js';
 import { OPTIONAL_CHECKS } from '../../src/model/settings/checks.js';
+import { writeFiles } from '../ocm/support.js';
 import { deployment, TestFleet } from '../support/fleet.js';
 import { freePort } from '../support/ports.js';
 import { run } from '../support/process.js';
-import { folderWith, moduleConfig, resultOf, startImages, trivyReport } from './support.js';
+import { moduleConfig, resultOf, startImages, trivyReport } from './support.js';
 
 const IMAGE = 'registry.example.com/team/greeter:1.0.0';
 const DIGEST = `sha256:${'ab'.repeat(32)}`;
@@ -58,7 +59,7 @@ describe('tags', () => {
 
 describe('vulnerabilities', () => {
   const scan = async (reports, { image = IMAGE, now = '2027-03-01T23:59:00Z', ...policy } = {}) => {
-    const folder = folderWith(Object.fromEntries(reports.map((text, index) => [`${index}.json`, text])));
+    const folder = writeFiles(Object.fromEntries(reports.map((text, index) => [`${index}.json`, text])));
     return check(await fleetWith(image, policy), ['vulnerabilities'], { reports: [folder], now: new Date(now) });
   };
   const high = trivyReport(IMAGE, { 'CVE-2026-1': 'HIGH', 'CVE-2026-2': 'MEDIUM' });
@@ -154,7 +155,7 @@ describe('signatures', () => {
     await images.sign(image, 'release');
     const scan = async (scanned) => {
       const report = trivyReport(image, {}, { RepoDigests: [`${images.host}/rebuilt@${scanned}`] });
-      const reports = [folderWith({ 'report.json': report })];
+      const reports = [writeFiles({ 'report.json': report })];
       return check(await signedFleet(image), ['signatures', 'vulnerabilities'], { reports });
     };
     expect(await scan(old.digest)).toMatch(/^not run: \S+ is of another build/);
@@ -188,7 +189,7 @@ describe('signatures', () => {
       const usage = ['basicConstraints=CA:FALSE', 'keyUsage=digitalSignature'];
       await certify('signer', 'issuing', 'subjectAltName=email:release@example.com', ...usage);
       await images.cosign('import-key-pair', '--yes', '--key=signer.secret', '--output-key-prefix=signer');
-      folderWith({ 'chain.pem': pem('issuing.pem') + pem('root.pem') }, images.folder);
+      writeFiles({ 'chain.pem': pem('issuing.pem') + pem('root.pem') }, images.folder);
     });
 
     test.each([[[]], [[OLD_FORMAT]]])('needs that CA and that identity, signed with %j', async (format) => {

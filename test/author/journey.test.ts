@@ -2,12 +2,13 @@ import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { kymaReport, startAgent } from '../agent/support/agent-process.js';
 import { startWorkloads } from '../agent/support/workloads.js';
+import { writeFiles } from '../ocm/support.js';
 import { startCluster } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { cli, filesIn, TestFleet } from '../support/fleet.js';
 import { runGuide } from '../support/guide.js';
 import { run } from '../support/process.js';
-import { folderWith, startImages, trivyReport } from './support.js';
+import { startImages, trivyReport } from './support.js';
 
 test("the guide takes a chart through scaffold, template, verify and render, and the fleet's cluster becomes Ready", async () => {
   const [cluster, images] = await Promise.all([startCluster({ controllers: true }), startImages()]);
@@ -27,7 +28,7 @@ test("the guide takes a chart through scaffold, template, verify and render, and
   const publish = (version) => async () => {
     const { image } = await images.push(`greeter:${version}`);
     await images.sign(image, 'release');
-    folderWith({ [`reports/${version}.json`]: trivyReport(image, { 'CVE-2026-1': 'LOW' }) }, root);
+    writeFiles({ [`reports/${version}.json`]: trivyReport(image, { 'CVE-2026-1': 'LOW' }) }, root);
   };
 
   await runGuide('docs/guides/submit-a-module.md', {

@@ -3,11 +3,11 @@ import { scaffoldModule } from '../../src/author/scaffold.js';
 import { verifyModules } from '../../src/author/verify/verify.js';
 import { readYaml } from '../../src/yaml/read.js';
 import { writeYaml } from '../../src/yaml/write.js';
+import { writeFiles } from '../ocm/support.js';
 import { tempDir } from '../support/cleanup.js';
 import { cli, configMap, deployment, filesIn } from '../support/fleet.js';
 import { corpusPath, describeWith } from '../support/optional.js';
 import { run } from '../support/process.js';
-import { folderWith } from './support.js';
 
 const documents = (folder, file) => readYaml({ file, text: filesIn(folder)[file] }).map(({ value }) => value);
 const summary = (folder) =>
@@ -44,7 +44,7 @@ test('a chart, as a folder or packed, gives its objects in kyma-system and no te
 
 test('values and a namespace reach the chart, and the namespace is created', async () => {
   const to = tempDir();
-  const values = join(folderWith({ 'values.yaml': { replicaCount: 3, image: { tag: 'stable' } } }), 'values.yaml');
+  const values = join(writeFiles({ 'values.yaml': { replicaCount: 3, image: { tag: 'stable' } } }), 'values.yaml');
   const { warnings } = await scaffoldModule('greeter', { to, from: chart, values, namespace: 'greetings' });
   expect(summary(to)).toEqual(expect.arrayContaining(['Namespace', 'Deployment greetings']));
   expect(documents(to, 'manifest.yaml').at(-1).spec.replicas).toBe(3);
@@ -53,7 +53,7 @@ test('values and a namespace reach the chart, and the namespace is created', asy
 
 test('an install hook becomes a plain object and a delete hook goes, each with a warning', async () => {
   const hook = (name, events) => ({ ...configMap(name), metadata: { name, annotations: { 'helm.sh/hook': events } } });
-  const from = folderWith({
+  const from = writeFiles({
     'Chart.yaml': { apiVersion: 'v2', name: 'hooked', version: '1.0.0' },
     'templates/all.yaml': [hook('set-up', 'pre-install'), hook('tear-down', 'pre-delete')],
   });
@@ -69,12 +69,12 @@ test('an install hook becomes a plain object and a delete hook goes, each with a
 
 test("a module that is there is kept, and --update leaves the author's edits", async () => {
   const to = tempDir();
-  const from = (image) => join(folderWith({ 'all.yaml': deployment('greeter', image) }), 'all.yaml');
+  const from = (image) => join(writeFiles({ 'all.yaml': deployment('greeter', image) }), 'all.yaml');
   await scaffoldModule('greeter', { to, from: from('example.com/greeter:1.0.0') });
   const [crd] = documents(to, 'manifest.yaml');
   const grown = { ...crd, spec: { ...crd.spec, names: { ...crd.spec.names, shortNames: ['gm'] } } };
   const config = `# Mine.\n${filesIn(to)['module-config.yaml']}`;
-  folderWith({ 'module-config.yaml': config, 'manifest.yaml': writeYaml(grown), 'default-cr.yaml': '# Mine.\n' }, to);
+  writeFiles({ 'module-config.yaml': config, 'manifest.yaml': writeYaml(grown), 'default-cr.yaml': '# Mine.\n' }, to);
   const before = filesIn(to);
 
   const next = from('example.com/greeter:2.0.0');

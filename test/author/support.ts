@@ -1,23 +1,12 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { writeYamlStream } from '../../src/yaml/write.js';
-import { tempDir } from '../support/cleanup.js';
+import { join } from 'node:path';
+import { writeFiles } from '../ocm/support.js';
 import { run } from '../support/process.js';
 import { startRegistry } from '../support/registry.js';
-
-/** Writes files, each given as text or as documents, and gives their folder. */
-export function folderWith(files, folder = tempDir()) {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), typeof content === 'string' ? content : writeYamlStream([content].flat()));
-  }
-  return folder;
-}
 
 /** The path of a new module config, with these objects as its manifest. */
 export function moduleConfig(name, version, objects, config = {}, files = {}) {
   const fields = { name: `example.com/module/${name}`, version, manifest: 'manifest.yaml', ...config };
-  return join(folderWith({ 'module-config.yaml': fields, 'manifest.yaml': objects, ...files }), 'module-config.yaml');
+  return join(writeFiles({ 'module-config.yaml': fields, 'manifest.yaml': objects, ...files }), 'module-config.yaml');
 }
 
 /** One check of a verification's only template. */
@@ -52,7 +41,7 @@ const OFFLINE = ['--yes', '--use-signing-config=false', '--tlog-upload=false'];
 /** A registry on loopback, with real cosign to sign what is in it. Key files are in `folder`. */
 export async function startImages() {
   const { host } = await startRegistry();
-  const folder = folderWith({ 'predicate.json': '{}' });
+  const folder = writeFiles({ 'predicate.json': '{}' });
   const options = { cwd: folder, env: { COSIGN_PASSWORD: '' } };
   const cosign = (...args) => run('cosign', args, options);
   let builds = 0;
@@ -66,7 +55,7 @@ export async function startImages() {
       cosign('attest', ...OFFLINE, `--key=${key}.key`, '--predicate=predicate.json', '--type=custom', image),
     /** Each call makes another build. */
     async push(name) {
-      folderWith({ build: String(builds++) }, folder);
+      writeFiles({ build: String(builds++) }, folder);
       await run('tar', ['-cf', 'layer.tar', 'build'], options);
       const image = `${host}/${name}`;
       const pushed = await run('crane', ['append', '--oci-empty-base', '-f', 'layer.tar', '-t', image], options);

@@ -3,12 +3,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeTemplate } from '../../src/author/write-template.js';
 import { readYaml } from '../../src/yaml/read.js';
+import { writeFiles } from '../ocm/support.js';
 import { tempDir } from '../support/cleanup.js';
 import { cli, configMap, deployment, filesIn, TestFleet } from '../support/fleet.js';
 import { describeWith } from '../support/optional.js';
 import { serveHttp } from '../support/ports.js';
 import { run } from '../support/process.js';
-import { folderWith, moduleConfig, startImages } from './support.js';
+import { moduleConfig, startImages } from './support.js';
 
 const greeter = (version, config = {}, files = {}) =>
   moduleConfig('greeter', version, [deployment('greeter', `registry.example.com/greeter:${version}`)], config, files);
@@ -113,7 +114,7 @@ test('CRLF and a BOM give the same files', async () => {
   const [clean, saved] = [tempDir(), tempDir()];
   const config = greeter('1.0.0');
   const files = Object.entries(filesIn(join(config, '..')));
-  const windows = folderWith(
+  const windows = writeFiles(
     Object.fromEntries(files.map(([name, text]) => [name, `\ufeff${text.replaceAll('\n', '\r\n')}`])),
   );
   await writeTemplate(config, { to: clean });
@@ -161,7 +162,7 @@ describe('the OCM component', () => {
       publicKeyEncoding: { type: 'spki', format: 'pem' },
       privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
     });
-    keys = folderWith({ 'release.key': pair.privateKey, 'release.pub': pair.publicKey });
+    keys = writeFiles({ 'release.key': pair.privateKey, 'release.pub': pair.publicKey });
     archive = join(tempDir(), 'greeter.ctf');
     fleet = new TestFleet({ trust: [{ keys: ['release.pub'] }] }).cluster('dev', ['greeter']);
     fleet.write('release.pub', pair.publicKey);

@@ -1,13 +1,13 @@
 import { basename, dirname, join } from 'node:path';
 import { writeTemplate } from '../../src/author/write-template.js';
 import { readYaml } from '../../src/yaml/read.js';
+import { writeFiles } from '../ocm/support.js';
 import { startCluster } from '../support/cluster.js';
 import { corpusFiles, readCorpus } from '../support/corpus.js';
 import { eventually } from '../support/eventually.js';
 import { filesIn, TestFleet } from '../support/fleet.js';
 import { describeWith } from '../support/optional.js';
 import { serveHttp } from '../support/ports.js';
-import { folderWith } from './support.js';
 
 describeWith('corpus')("modulectl's real configs", () => {
   const configs = [...corpusFiles('modules'), ...corpusFiles('templates')].filter((file) => /module-config/.test(file));
@@ -35,7 +35,7 @@ describeWith('corpus')("modulectl's real configs", () => {
       else text = text.replaceAll(link, `${await serveHttp((_, response) => response.end(content))}/${name}`);
     }
     const version = /^\d/.test(config.version) ? undefined : basename(folder);
-    return { path: join(folderWith({ ...files, 'config.yaml': text }), 'config.yaml'), version };
+    return { path: join(writeFiles({ ...files, 'config.yaml': text }), 'config.yaml'), version };
   }
 
   test.each(configs)("%s renders, and is valid under upstream's CRDs", async (file) => {

@@ -1,8 +1,10 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type TSchema, type TUnsafe, type Static, Type } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
+import { nullableList } from '../../model/nullable-list.js';
 import { optional } from '../../model/schema.js';
 import { validate } from '../../model/validate.js';
+import { parseJson } from '../../output/expectation-block.js';
 import { fail } from '../../problem/problem.js';
 import { valueAt } from '../../record/object.js';
 import { startOf } from '../../source/tree.js';
@@ -26,11 +28,8 @@ export interface ScanReport {
   vulnerabilities: Vulnerability[];
 }
 
-// Go writes an empty list as null.
-const list = <T extends TSchema>(item: T): TUnsafe<Static<T>[] | null> =>
-  Type.Unsafe({ type: ['array', 'null'], items: item });
 const Text = Type.String();
-const Texts = optional(list(Text));
+const Texts = optional(nullableList(Text));
 
 const TrivyReport = Type.Object({
   SchemaVersion: Type.Unsafe({ enum: [2] }),
@@ -38,10 +37,10 @@ const TrivyReport = Type.Object({
   ArtifactType: Text,
   Metadata: optional(Type.Object({ RepoTags: Texts, RepoDigests: Texts })),
   Results: optional(
-    list(
+    nullableList(
       Type.Object({
         Vulnerabilities: optional(
-          list(
+          nullableList(
             Type.Object({
               VulnerabilityID: Text,
               VendorIDs: Texts,
@@ -58,14 +57,14 @@ const TrivyReport = Type.Object({
 
 const GrypeReport = Type.Object({
   source: Type.Object({ type: Text, target: Type.Unknown() }),
-  matches: list(
+  matches: nullableList(
     Type.Object({
       vulnerability: Type.Object({
         id: Text,
         severity: optional(Text),
         fix: optional(Type.Object({ versions: Texts })),
       }),
-      relatedVulnerabilities: optional(list(Type.Object({ id: Text }))),
+      relatedVulnerabilities: optional(nullableList(Type.Object({ id: Text }))),
       artifact: Type.Object({ name: Text }),
     }),
   ),
@@ -91,14 +90,6 @@ function parseScanReport(source: SourceText): ScanReport {
   if (valueAt(document.value, 'matches') !== undefined) return { file, ...fromGrype(validate(GrypeReport, document)) };
   const message = 'This is not a whole JSON report. Make it with `trivy image --format json` or `grype -o json`.';
   return fail('invalid-report', message, startOf(file));
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function fromTrivy(report: Static<typeof TrivyReport>): Omit<ScanReport, 'file'> {

@@ -1,4 +1,5 @@
 // A fleet's dump is one List of many megabytes, whose syntax tree would take gigabytes. So it is read piece by piece.
+import { parseJson } from '../../output/expectation-block.js';
 import { problemsOf } from '../../problem/problem.js';
 import type { Progress } from '../../problem/progress.js';
 import { textAt } from '../../record/fields.js';
@@ -44,14 +45,6 @@ export function standalone(value: unknown, file: string): YamlDocument {
     },
   };
   return { value, origin: { source, document: 0, path: [] } };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function* yamlPieces(source: SourceText, progress?: Progress): Generator<YamlDocument, void> {

@@ -1,5 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { REGISTRY_PREFIX_PATTERN } from '../../ocm/image-reference.js';
+import { DATE } from '../../rollout/time.js';
 import { closed, oneOf, optional, text } from '../schema.js';
 import { OPTIONAL_CHECKS } from './checks.js';
 
@@ -22,7 +23,7 @@ const Exception = closed({
     }),
   ),
   expires: Type.String({
-    pattern: '^\\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\\d|3[01])$',
+    pattern: `^${DATE}$`,
     patternHint: 'a day such as 2027-03-01',
     description: 'The last day, in UTC, on which it holds.',
   }),

@@ -2,7 +2,14 @@ import { existsSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { fail } from '../../problem/problem.js';
 import { artifactOf, BLOB_DIGEST, type ComponentDescriptor, describeComponent, type Digest } from '../descriptor.js';
-import { type ComponentReference, IMAGE_DIGEST, localBlobOf, type Resource, sha256Digest } from '../descriptor.js';
+import {
+  type ComponentReference,
+  hasNoContent,
+  IMAGE_DIGEST,
+  localBlobOf,
+  type Resource,
+  sha256Digest,
+} from '../descriptor.js';
 import { parseImage, repositoryOf } from '../image-reference.js';
 import { getComponent, type StoredComponent } from '../store/component.js';
 import { isEmbeddedArtifact, openEmbeddedArtifact } from '../store/embedded.js';
@@ -41,7 +48,7 @@ export async function checkContent(
   const unseen: string[] = [];
 
   const checkResource = async (resource: Resource, blobs: Layout): Promise<Resource> => {
-    if (/^none$/i.test(resource.access.type)) return resource;
+    if (hasNoContent(resource)) return resource;
     const actual = await contentDigest(resource, blobs, check);
     const blob = localBlobOf(resource.access);
     if (blob && !actual && stored.repository) fail('missing-blob', `${title} lacks its blob ${blob}. Get it again.`);

@@ -1,7 +1,7 @@
 import { canonicalize } from 'json-canonicalize';
 import { isRecord } from '../../record/object.js';
 import { type ComponentDescriptor, type Digest, type Element, type Label, providerOf } from '../descriptor.js';
-import { type Resource, V3_API_VERSION } from '../descriptor.js';
+import { hasNoContent, type Resource, V3_API_VERSION } from '../descriptor.js';
 
 // A signature covers a normal form of the descriptor. That leaves out where things are stored (`access`), unsigned
 // labels and unknown fields, so a component can move between registries and stay signed.
@@ -77,8 +77,8 @@ function ofSchemaV3(descriptor: ComponentDescriptor): unknown {
 }
 
 function resource(item: Resource): object {
-  const { type, relation, access } = item;
-  return element(item, { type, relation, digest: /^none$/i.test(access.type) ? undefined : digest(item.digest) });
+  const { type, relation } = item;
+  return element(item, { type, relation, digest: hasNoContent(item) ? undefined : digest(item.digest) });
 }
 
 function element({ name, version, extraIdentity = {}, labels }: Element, more: object): object {

@@ -1,6 +1,6 @@
 import { fail } from '../../problem/problem.js';
 import { canonicalJson } from '../../record/digest.js';
-import { describeComponent, type Signature } from '../descriptor.js';
+import { describeComponent, hasNoContent, type Signature } from '../descriptor.js';
 import { openComponents } from '../store/component.js';
 import { withWorkspace } from '../store/repository.js';
 import { checkContent } from './content.js';
@@ -22,7 +22,7 @@ export function signComponents(
       });
       const { resources, componentReferences } = descriptor.component;
       const component = describeComponent(descriptor.component);
-      const open = [...resources.filter(({ access }) => !/^none$/i.test(access.type)), ...componentReferences].find(
+      const open = [...resources.filter((resource) => !hasNoContent(resource)), ...componentReferences].find(
         ({ digest }) => !digest,
       );
       if (open) {

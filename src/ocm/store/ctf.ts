@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Static, Type } from '@sinclair/typebox';
+import { nullableList } from '../../model/nullable-list.js';
 import { optional } from '../../model/schema.js';
 import { withTempFolder } from '../../tool/temp-folder.js';
 import { writeAtomically } from '../../tool/write-atomically.js';
@@ -21,7 +22,7 @@ const Entry = Type.Object({
 type Entry = Static<typeof Entry>;
 const Index = Type.Object({
   schemaVersion: Type.Literal(1),
-  artifacts: optional(Type.Unsafe<Entry[] | null>({ type: ['array', 'null'], items: Entry })),
+  artifacts: optional(nullableList(Entry)),
 });
 
 /** How OCM's archives name their blobs. */
