@@ -4,7 +4,7 @@ import type { ImageReference } from '../image-reference.js';
 import type { Outcome } from '../store/publish.js';
 import { copyArtifact, referenceTo } from '../store/registry.js';
 import type { Place } from '../store/store.js';
-import { archiveTagOf, attachmentsOf, platformsOf } from './referrers.js';
+import { archiveTagOf, type Attachments, attachmentsOf, platformsOf } from './referrers.js';
 
 export interface CopyOptions {
   /** Replace tags and component versions that have other content. */
@@ -28,34 +28,50 @@ export class ImageCopier {
 
   async copy(image: ImageReference, from: Place, to: Place): Promise<Copied> {
     const tag = image.tag ?? (image.digest ? undefined : 'latest');
-    const [copied, tags] = await Promise.all([
-      this.copyOne(from, to, tag, image.digest),
-      this.tags.get(from.repository, () => from.store.tags(from.repository)),
-    ]);
+    const resolving = Promise.resolve(image.digest ?? from.store.resolve(from.repository, tag ?? ''));
+    // Looking for signatures takes as long as a small copy, so both run at once.
+    const finding = resolving.then((digest) => (digest ? this.attachmentsUnder(from, digest) : []));
+    finding.catch(() => undefined);
+    const copied = await this.copyOne(from, to, tag, image.digest, resolving);
     const results = [copied];
+    for (const { subject, tags, referrers } of await finding) {
+      results.push(...(await Promise.all(tags.map((other) => this.copyOne(from, to, other)))));
+      // One at a time: where the target has no referrers API, crane adds each to the same index.
+      for (const referrer of referrers) {
+        const archiveTag = to.store.craneOptions ? undefined : archiveTagOf(subject, referrer);
+        results.push(await this.copyOne(from, to, archiveTag, referrer));
+      }
+    }
+    return { ...copied, outcome: results.some(({ outcome }) => outcome === 'copied') ? 'copied' : 'present' };
+  }
+
+  private async attachmentsUnder(from: Place, digest: string): Promise<(Attachments & { subject: string })[]> {
+    const tags = await this.tags.get(from.repository, () => from.store.tags(from.repository));
+    const found = [];
     // The set grows while it is walked: a platform's image, or an SBOM, can have signatures of its own.
-    const subjects = new Set([copied.digest]);
+    const subjects = new Set([digest]);
     for (const subject of subjects) {
       const [attached, platforms] = await Promise.all([
         attachmentsOf(from, subject, tags, this.options.referrers ?? true),
         platformsOf(from, subject),
       ]);
-      results.push(...(await Promise.all(attached.tags.map((other) => this.copyOne(from, to, other)))));
-      // One at a time: where the target has no referrers API, crane adds each to the same index.
-      for (const referrer of attached.referrers) {
-        const archiveTag = to.store.craneOptions ? undefined : archiveTagOf(subject, referrer);
-        results.push(await this.copyOne(from, to, archiveTag, referrer));
-      }
-      for (const digest of [...platforms, ...attached.referrers]) subjects.add(digest);
+      found.push({ ...attached, subject });
+      for (const below of [...platforms, ...attached.referrers]) subjects.add(below);
     }
-    return { ...copied, outcome: results.some(({ outcome }) => outcome === 'copied') ? 'copied' : 'present' };
+    return found;
   }
 
-  private async copyOne(from: Place, to: Place, tag: string | undefined, pinned?: string): Promise<Copied> {
+  private async copyOne(
+    from: Place,
+    to: Place,
+    tag: string | undefined,
+    pinned?: string,
+    resolving?: Promise<string | undefined>,
+  ): Promise<Copied> {
     const version = tag ?? pinned ?? '';
     const target = referenceTo(to.repository, version);
     const [digest, present] = await Promise.all([
-      pinned ?? from.store.resolve(from.repository, version),
+      pinned ?? resolving ?? from.store.resolve(from.repository, version),
       to.store.occupant(to.repository, version),
     ]);
     if (!digest) fail('not-found', `There is no ${referenceTo(from.repository, version)}. Check the reference.`);
