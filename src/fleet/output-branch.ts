@@ -6,7 +6,7 @@ import { Repository } from '../git/repository.js';
 import type { OutputLocation } from '../model/delivery.js';
 import { SETTINGS_FILE } from '../model/settings/settings.js';
 import type { Changes } from '../output/changes.js';
-import { LOCK_FILE, statePath } from '../output/layout.js';
+import { LOCK_FILE, statePath, textOf } from '../output/layout.js';
 import { fail } from '../problem/problem.js';
 import { childPath, emptyTree, type Tree } from '../source/tree.js';
 import { withTempFolder } from '../tool/temp-folder.js';
@@ -165,7 +165,7 @@ export class OutputBranch {
         : await createCommit(repository, {
             parent: base.commit,
             message,
-            writes: [...writes].map(([path, text]) => [inRepository(path), text]),
+            writes: [...writes].map(([path, content]) => [inRepository(path), textOf(content)]),
             deletes: deletes.map(inRepository),
           });
     if (!tip) return {};

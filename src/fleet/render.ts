@@ -1,5 +1,5 @@
 import { obtainCommit } from '../git/remote.js';
-import { LOCK_FILE } from '../output/layout.js';
+import { LOCK_FILE, textOf } from '../output/layout.js';
 import { readLock } from '../output/lock.js';
 import { readOutput, type RenderedOutput } from '../output/previous.js';
 import { fail } from '../problem/problem.js';
@@ -57,7 +57,7 @@ export async function render(options: RenderOptions = {}): Promise<RenderResult>
 
 // Output that is committed together with its source cannot name that commit, and is not stale for that.
 function onlyCommitsDiffer({ previous, wanted }: CompiledFleet): boolean {
-  const clusters = [...(readLock(wanted.files.get(LOCK_FILE) ?? '')?.keys() ?? [])];
+  const clusters = [...(readLock(textOf(wanted.files.get(LOCK_FILE) ?? ''))?.keys() ?? [])];
   return clusters.length === previous.lock.size && clusters.every((name) => previous.lock.has(name));
 }
 

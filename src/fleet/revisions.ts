@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { ContentLoader, type ModuleContent } from '../manifest/content.js';
 import { localizationFor, localize } from '../manifest/localize.js';
 import type { Cluster } from '../model/cluster.js';
@@ -16,6 +17,8 @@ import { type Reason, withReasons } from '../resolve/decision.js';
 import { replacementIn } from '../resolve/module-crs.js';
 import type { RevisionLookup } from '../resolve/revision-lookup.js';
 import type { Tree } from '../source/tree.js';
+
+const MOST_AT_ONCE = 4;
 
 type Patches = Exception<'patches'>[];
 
@@ -73,15 +76,21 @@ export class Revisions implements RevisionLookup {
   async attachTo(plans: readonly ClusterPlan[], progress?: Progress): Promise<ClusterPlan[]> {
     const wanted = new Map(plans.filter(isRendered).map((plan) => [plan, this.variantsOf(plan)]));
     const distinct = [...new Set([...wanted.values()].flat())].filter((variant) => variant !== undefined);
-    for (const [index, variant] of distinct.entries()) {
-      progress?.('Building module revisions', index, distinct.length);
+    let done = 0;
+    // Several at once, so that one is parsed while kustomize or helm works on another. Those go first.
+    const limit = pLimit(MOST_AT_ONCE);
+    const build = async (variant: Variant): Promise<void> => {
+      progress?.('Building module revisions', done++, distinct.length);
       try {
         variant.revision ??= await variant.build();
         this.built.set(variant.revision.id, variant.revision);
       } catch (error) {
         variant.problems = problemsOf(error);
       }
-    }
+    };
+    await Promise.all(
+      distinct.sort((a, b) => b.reasons.length - a.reasons.length).map((variant) => limit(build, variant)),
+    );
     return plans.map((plan) => (isRendered(plan) ? withRevisions(plan, wanted.get(plan) ?? []) : plan));
   }
 

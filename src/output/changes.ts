@@ -2,7 +2,7 @@ import { type Problem, ProblemError, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import type { Tree } from '../source/tree.js';
 import { baseFolder, descriptorPath, type Files, HEADER, hubEntryPath, LOCK_FILE, moduleFolder } from './layout.js';
-import { SHARED_FILES, statePath, syncPath } from './layout.js';
+import { SHARED_FILES, statePath, syncPath, textOf } from './layout.js';
 import { refuseForeignFile, type RenderedOutput } from './previous.js';
 
 export interface Changes {
@@ -49,7 +49,7 @@ export function changesTo(wanted: WantedOutput, previous: RenderedOutput, progre
       const old = readUnixText(tree, path);
       // An empty file is what a power cut leaves of one of ours, and holds nothing to lose.
       if (old && !isOwn(path, old)) refuseForeignFile(path);
-      if (old !== content) writes.set(path, content);
+      if (old === undefined || old !== textOf(content)) writes.set(path, content);
     } catch (error) {
       problems.push(...problemsOf(error));
     }

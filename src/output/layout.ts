@@ -2,8 +2,15 @@ import type { ModuleExpectation } from '../record/expectation.js';
 
 export { HEADER } from '../record/names.js';
 
+/** A cluster's files are made when asked for: quick to make, they would take most of a large render's memory. */
+export type FileContent = string | (() => string);
+
 /** Output files by path. */
-export type Files = Map<string, string>;
+export type Files = Map<string, FileContent>;
+
+export function textOf(content: FileContent): string {
+  return typeof content === 'string' ? content : content();
+}
 
 export const LOCK_FILE = 'render.lock';
 export const BASE_FILE = 'base.yaml';

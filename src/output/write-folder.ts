@@ -1,33 +1,25 @@
-import { lstatSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { Memo } from '../model/memo.js';
 import { fail, messageOf, ProblemError } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import type { Changes } from './changes.js';
 import { removeIfEmpty } from './folder-lease.js';
-import type { Files } from './layout.js';
+import { type Files, textOf } from './layout.js';
 import { refuseForeignFile } from './previous.js';
-
-const BATCH_SIZE = 500;
 
 /**
  * Writes everything into `scratch` first, so that a full disk changes nothing, and then renames it into place.
  * A new folder moves whole, in one rename.
  */
-export async function writeChanges(
-  folder: string,
-  scratch: string,
-  { writes, deletes }: Changes,
-  progress?: Progress,
-): Promise<void> {
+export function writeChanges(folder: string, scratch: string, { writes, deletes }: Changes, progress?: Progress): void {
   const firstMissing = missingFolderLookup(folder);
   try {
     for (const path of deletes) firstMissing(posix.dirname(path));
     const moves = new Set(
       [...writes.keys()].map((path) => firstMissing(posix.dirname(path)) ?? replaceable(folder, path)),
     );
-    await stage(scratch, writes, progress);
+    stage(scratch, writes, progress);
     for (const path of moves) renameSync(`${scratch}/${path}`, `${folder}/${path}`);
     for (const path of deletes) removeFile(folder, path);
   } catch (error) {
@@ -39,24 +31,19 @@ export async function writeChanges(
   }
 }
 
-// Making a folder costs more than writing its file, so Node's thread pool makes the next batch's meanwhile.
-async function stage(scratch: string, writes: Files, progress?: Progress): Promise<void> {
-  const files = [...writes];
-  const batchAt = (start: number): [string, string][] => files.slice(start, start + BATCH_SIZE);
-  const makeFolders = (start: number): Promise<PromiseSettledResult<unknown>[]> => {
-    const folders = new Set(batchAt(start).map(([path]) => posix.dirname(path)));
-    return Promise.allSettled([...folders].map((path) => mkdir(`${scratch}/${path}`, { recursive: true })));
+function stage(scratch: string, writes: Files, progress?: Progress): void {
+  const made = new Set(['.']);
+  const makeFolder = (path: string): void => {
+    if (made.has(path)) return;
+    makeFolder(posix.dirname(path));
+    mkdirSync(`${scratch}/${path}`);
+    made.add(path);
   };
-  let pending = makeFolders(0);
-  try {
-    for (let start = 0; start < files.length; start += BATCH_SIZE) {
-      progress?.('Writing files', start, files.length);
-      for (const outcome of await pending) if (outcome.status === 'rejected') throw outcome.reason;
-      pending = makeFolders(start + BATCH_SIZE);
-      for (const [path, content] of batchAt(start)) writeFileSync(`${scratch}/${path}`, content);
-    }
-  } finally {
-    await pending;
+  let done = 0;
+  for (const [path, content] of writes) {
+    progress?.('Writing files', done++, writes.size);
+    makeFolder(posix.dirname(path));
+    writeFileSync(`${scratch}/${path}`, textOf(content));
   }
 }
 

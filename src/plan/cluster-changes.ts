@@ -1,7 +1,7 @@
 import type { CompiledFleet } from '../fleet/compile.js';
 import { append, Memo } from '../model/memo.js';
 import { readOwnFile } from '../output/changes.js';
-import { BASE_FILE, baseFolder, statePath, syncPath } from '../output/layout.js';
+import { BASE_FILE, baseFolder, statePath, syncPath, textOf } from '../output/layout.js';
 import type { KubeObject } from '../record/object.js';
 import { type ClusterPlan, isRendered } from '../resolve/cluster-plan.js';
 import { readYaml } from '../yaml/read.js';
@@ -26,7 +26,7 @@ export function clusterChanges(fleet: CompiledFleet, explained: ReadonlySet<stri
   };
   const textsAt = (oldPath: string, newPath = oldPath): Texts => [
     readOwnFile(previous.tree, oldPath) ?? '',
-    wanted.files.get(newPath) ?? '',
+    textOf(wanted.files.get(newPath) ?? ''),
   ];
   const bases = new Memo<string, { texts: Texts; isInNamespaces: boolean }>();
 

@@ -5,6 +5,7 @@ import { clusterComponentName, clusterDescriptor } from '../ocm/resource-list.js
 import { withExpectation } from '../output/expectation-block.js';
 import {
   descriptorPath,
+  type FileContent,
   HEADER,
   hubEntryPath,
   hubFolder,
@@ -13,7 +14,7 @@ import {
   syncPath,
 } from '../output/layout.js';
 import { digestOf } from '../record/digest.js';
-import { type Expectation, EXPECTATION_FORMAT } from '../record/expectation.js';
+import { EXPECTATION_FORMAT } from '../record/expectation.js';
 import type { KubeObject } from '../record/object.js';
 import type { RenderPlan } from '../resolve/cluster-plan.js';
 import { writeYamlStream } from '../yaml/write.js';
@@ -33,79 +34,94 @@ export interface ClusterContent {
 export class ClusterFiles {
   private readonly sync: SyncObjects;
   private readonly stencils = new Memo<string, Stencil>();
-  private readonly specDigests = new Memo<string, string>();
+  private readonly digests = new Memo<string, string>();
 
   constructor(
     private readonly delivery: Delivery,
     private readonly localization: Localization,
   ) {
-    this.sync = new SyncObjects(delivery, { name: slot('name'), shortName: slot('shortName') });
+    this.sync = new SyncObjects(delivery, { name: slot(0), shortName: slot(1) });
   }
 
   /** The Kyma CR comes first: it is the cluster's memory, from which the next run can rebuild the rest. */
-  of(plan: RenderPlan, content: ClusterContent): [path: string, text: string][] {
-    const { name, cluster, decisions } = plan;
+  of(plan: RenderPlan, content: ClusterContent): [path: string, content: FileContent][] {
+    const { name, cluster } = plan;
     const { topology, engine, hub } = this.delivery;
-    const shortName = shortClusterName(name);
-    const part = (key: string, objects: () => KubeObject[]): string =>
-      this.stencils.get(key, () => stencil(writeYamlStream(synthesize((chart) => addObjects(chart, objects())))))(
-        (wanted) => (wanted === 'name' ? name : shortName),
-      );
-
-    const root = part('root', () => this.sync.root());
-    const children = [
-      part(`base ${content.base}`, () => [this.sync.base(content.base)]),
-      part('state', () => [this.sync.state()]),
-      ...decisions.map(({ next }) => part(moduleFolder(next), () => [this.sync.module(next)])),
-    ];
-    const sync = HEADER + (topology === 'hub' ? children : [root, ...children]).join('---\n');
-    const files: [string, string][] = [
-      [statePath(name), this.state(plan, content)],
+    const sync = (): string => this.syncFile(plan, content);
+    const files: [string, FileContent][] = [
+      [statePath(name), () => this.state(plan, content)],
       [syncPath(name), sync],
-      [descriptorPath(name), this.descriptor(name, content)],
+      [descriptorPath(name), () => this.descriptor(name, content)],
     ];
-    if (topology === 'hub') files.push([hubEntryPath(hubFolder(engine, hub), name), HEADER + root]);
+    if (topology === 'hub') files.push([hubEntryPath(hubFolder(engine, hub), name), () => HEADER + this.root(name)]);
     // The engine still reads the old folder, and finds there the root that sends it to the new one.
     else if (cluster.renamedFrom !== undefined) files.push([syncPath(cluster.renamedFrom), sync]);
     return files;
   }
 
+  private syncFile({ name, decisions }: RenderPlan, { base }: ClusterContent): string {
+    const names = [name, shortClusterName(name)];
+    const parts = [
+      ...(this.delivery.topology === 'hub' ? [] : [this.root(name)]),
+      this.syncStencil(`base ${base}`, () => [this.sync.base(base)])(names),
+      this.syncStencil('state', () => [this.sync.state()])(names),
+      ...decisions.map(({ next }) => this.syncStencil(moduleFolder(next), () => [this.sync.module(next)])(names)),
+    ];
+    return HEADER + parts.join('---\n');
+  }
+
+  private root(name: string): string {
+    return this.syncStencil('root', () => this.sync.root())([name, shortClusterName(name)]);
+  }
+
+  private syncStencil(key: string, objects: () => KubeObject[]): Stencil {
+    return this.stencils.get(key, () => stencil(writeYamlStream(synthesize((chart) => addObjects(chart, objects())))));
+  }
+
   private state({ cluster, decisions, paused }: RenderPlan, { base }: ClusterContent): string {
     const spec = specInCluster(cluster);
-    const specKey = JSON.stringify(spec);
-    const labelKeys = Object.keys(cluster.labels);
-    const fill = this.stencils.get(`kyma ${labelKeys.join()} ${specKey}`, () => {
-      const labels = Object.fromEntries(labelKeys.map((key) => [key, slot(key)]));
-      return stencil(chartFile((chart) => addObjects(chart, [kymaResource(this.delivery.kyma.name, labels, spec)])));
-    });
-    const expectation: Expectation = {
+    const values: string[] = [];
+    const slotFor = (value: string): string => slot(values.push(value) - 1);
+    const slottedSpec = {
+      ...spec,
+      channel: slotFor(spec.channel),
+      modules: spec.modules?.map((entry) => ({ ...entry, name: slotFor(entry.name) })),
+    };
+    const labels = Object.fromEntries(Object.entries(cluster.labels).map(([key, value]) => [key, slotFor(value)]));
+    const fill = this.stencils.get(JSON.stringify([labels, slottedSpec]), () =>
+      stencil(chartFile((chart) => addObjects(chart, [kymaResource(this.delivery.kyma.name, labels, slottedSpec)]))),
+    );
+    return withExpectation(fill(values), {
       format: EXPECTATION_FORMAT,
       base,
-      specDigest: this.specDigests.get(specKey, () => digestOf(spec)),
+      specDigest: this.digests.get(JSON.stringify(spec), () => digestOf(spec)),
       paused,
       modules: decisions.map(({ next }) => next),
-    };
-    return withExpectation(
-      fill((key) => cluster.labels[key] ?? ''),
-      expectation,
-    );
+    });
   }
 
   private descriptor(cluster: string, { revisions }: ClusterContent): string {
-    const ids = revisions.map(({ id }) => id);
-    const fill = this.stencils.get(`descriptor ${ids.join()}`, () => {
-      const { image } = this.delivery.agent;
-      const images = [localizeImage(image, this.localization)];
-      const descriptor = clusterDescriptor({
-        name: slot('component'),
-        // OCM takes a name and a version to mean one content.
-        version: `0.0.0-r${digestOf([ids, images])}`,
-        modules: revisions.map(({ module, component, version }) => ({ name: module, component, version })),
-        images,
-        declared: [localizedResource(image, this.localization)],
-      });
-      return stencil(yamlFile([descriptor]));
-    });
-    return fill(() => clusterComponentName(cluster));
+    const { image } = this.delivery.agent;
+    const fill = this.stencils.get(
+      `descriptor ${revisions.map(({ module, component }) => `${module} ${component}`).join()}`,
+      () => {
+        const descriptor = clusterDescriptor({
+          name: slot(0),
+          version: slot(1),
+          modules: revisions.map(({ module, component }, index) => ({
+            name: module,
+            component,
+            version: slot(2 + index),
+          })),
+          images: [localizeImage(image, this.localization)],
+          declared: [localizedResource(image, this.localization)],
+        });
+        return stencil(yamlFile([descriptor]));
+      },
+    );
+    // OCM takes a name and a version to mean one content.
+    const ids = revisions.map(({ id }) => id).join();
+    const digest = this.digests.get(ids, () => digestOf([ids, localizeImage(image, this.localization)]));
+    return fill([clusterComponentName(cluster), `0.0.0-r${digest}`, ...revisions.map(({ version }) => version)]);
   }
 }

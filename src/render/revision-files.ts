@@ -6,6 +6,7 @@ import {
   CONTROL_FILE,
   DEFAULT_CR_FILE,
   DESCRIPTOR_FILE,
+  type FileContent,
   type Files,
   KUSTOMIZATION_FILE,
 } from '../output/layout.js';
@@ -26,24 +27,28 @@ export function revisionFiles(
   written: Memo<unknown, string>,
 ): Files {
   if (!built) return new Map();
-  const texts = synthesize((chart) => addObjects(chart, objects)).map((object) =>
-    written.get(stampedDigest(object), () => writeYaml(object)),
-  );
-  const manifest = HEADER + texts.join('---\n');
+  const manifest = (): string => {
+    const shipped = synthesize((chart) => addObjects(chart, objects));
+    return HEADER + shipped.map((object) => written.get(stampedDigest(object), () => writeYaml(object))).join('---\n');
+  };
   const crText = defaultCR && yamlFile([defaultCR]);
-  const images = findImages(objects, defaultCR);
-  const descriptor = moduleDescriptor({
-    component,
-    version,
-    manifest,
-    defaultCR: crText,
-    images,
-    declared: built.declared,
-  });
-  const files: Files = new Map([
+  const descriptor = (): string => {
+    const images = findImages(objects, defaultCR);
+    return yamlFile([
+      moduleDescriptor({
+        component,
+        version,
+        manifest: manifest(),
+        defaultCR: crText,
+        images,
+        declared: built.declared,
+      }),
+    ]);
+  };
+  const files = new Map<string, FileContent>([
     [MANIFEST_FILE, manifest],
     [CONTROL_FILE, yamlFile(synthesize((chart) => new RevisionControl(chart, 'control', built.record)).map(guard))],
-    [DESCRIPTOR_FILE, yamlFile([descriptor])],
+    [DESCRIPTOR_FILE, descriptor],
     // Without it, Flux would apply every file in the folder.
     [
       KUSTOMIZATION_FILE,

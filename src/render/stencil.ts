@@ -2,17 +2,21 @@
 // So a chart is synthesised and written once with slots in place of those, and each cluster fills them in.
 // The control character makes the writer put every value that has a slot in double quotes.
 const MARK = '\u0080';
-const WRITTEN_SLOT = /\\u0080([-./\w]+)\\u0080/;
+const WRITTEN_SLOT = /\\u0080(\d+)\\u0080/;
 
-export function slot(name: string): string {
-  return MARK + name + MARK;
+/** Stands for the value at this index of those that fill the stencil. */
+export function slot(index: number): string {
+  return `${MARK}${index}${MARK}`;
 }
 
-/** Takes each slot's value by its name. */
-export type Stencil = (valueOf: (slot: string) => string) => string;
+/** Takes names, versions and label values, none of whose characters needs an escape inside double quotes. */
+export type Stencil = (values: readonly string[]) => string;
 
-/** Values must be names or label values, none of whose characters needs an escape inside double quotes. */
 export function stencil(yaml: string): Stencil {
-  const parts = yaml.split(WRITTEN_SLOT);
-  return (valueOf) => parts.map((part, index) => (index % 2 === 0 ? part : valueOf(part))).join('');
+  const parts = yaml.split(WRITTEN_SLOT).map((part, index) => (index % 2 === 0 ? part : Number(part)));
+  return (values) => {
+    let text = '';
+    for (const part of parts) text += typeof part === 'string' ? part : values[part];
+    return text;
+  };
 }

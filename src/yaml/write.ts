@@ -1,4 +1,4 @@
-import { Document, type Pair, visit } from 'yaml';
+import { Document, type Pair, type ScalarTag, type Tags } from 'yaml';
 import { misreadStrings } from './scalars.js';
 
 // go-yaml refuses these characters raw, or takes them for line breaks.
@@ -22,22 +22,34 @@ export function escapeUnprintable(quoted: string): string {
   return quoted.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+// The 1.1 schema would write a key named << as a merge.
+function customTags(tags: Tags): Tags {
+  return tags.flatMap((tag): Tags => {
+    if (typeof tag === 'string') return [tag];
+    if (tag.tag.endsWith(':merge')) return [];
+    return [tag.tag.endsWith(':str') ? quotingWhereNeeded(tag as ScalarTag) : tag];
+  });
+}
+
+function quotingWhereNeeded(tag: ScalarTag): ScalarTag {
+  const stringify: ScalarTag['stringify'] = (node, ...rest) => {
+    if (NEEDS_DOUBLE_QUOTES.test(node.value as string)) node.type = 'QUOTE_DOUBLE';
+    return tag.stringify?.(node, ...rest) ?? '';
+  };
+  return { ...tag, stringify };
+}
+
+const { schema } = new Document(null, {
+  version: '1.1',
+  compat: [misreadStrings],
+  sortMapEntries: compareKeys,
+  customTags,
+  merge: false,
+});
+
 /** One document that kubectl reads back unchanged. Equal values give equal text, whatever their key order. */
 export function writeYaml(value: unknown): string {
-  const document = new Document(value, {
-    version: '1.1',
-    compat: [misreadStrings],
-    aliasDuplicateObjects: false,
-    sortMapEntries: compareKeys,
-    // The 1.1 schema would write a key named << as a merge.
-    customTags: (tags) => tags.filter((tag) => typeof tag === 'string' || !tag.tag.endsWith(':merge')),
-    merge: false,
-  });
-  visit(document, {
-    Scalar(_, node) {
-      if (typeof node.value === 'string' && NEEDS_DOUBLE_QUOTES.test(node.value)) node.type = 'QUOTE_DOUBLE';
-    },
-  });
+  const document = new Document(value, { version: '1.1', schema, aliasDuplicateObjects: false });
   return escapeUnprintable(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }));
 }
 

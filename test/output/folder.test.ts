@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { changesTo } from '../../src/output/changes.js';
+import { textOf } from '../../src/output/layout.js';
 import { readOutput } from '../../src/output/previous.js';
 import { compileFleet } from '../../src/fleet/compile.js';
 import { decideFleet } from '../../src/fleet/decide.js';
@@ -186,7 +187,7 @@ test('a run that stops after any file is completed by the next', async () => {
     ...[...writes].map(
       ([path, text]) =>
         (out) =>
-          put(out, path, text),
+          put(out, path, textOf(text)),
     ),
     ...deletes.map((path) => (out) => rmSync(join(out, path))),
   ];

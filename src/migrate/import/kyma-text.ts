@@ -17,7 +17,7 @@ export class KymaWriter {
   write(cluster: Cluster, modules: unknown[], versions: ReadonlyMap<string, string>): string {
     const { name, channel, skipMaintenanceWindows } = cluster;
     const values: string[] = [];
-    const slotFor = (value: string): string => slot(String(values.push(value) - 1));
+    const slotFor = (value: string): string => slot(values.push(value) - 1);
     const labels = Object.entries(cluster.labels).filter(([key]) => key !== CLUSTER_KEY);
     const kyma = {
       apiVersion: KYMA_API_VERSION,
@@ -30,7 +30,7 @@ export class KymaWriter {
       spec: { channel, modules, ...(skipMaintenanceWindows && { skipMaintenanceWindows }) },
     };
     const fill = this.stencils.get(JSON.stringify(kyma), () => stencil(writeYaml(kyma).replace(QUOTED_SLOT, '$1')));
-    return fill((index) => scalar(values[Number(index)] ?? ''));
+    return fill(values.map(scalar));
   }
 }
 
