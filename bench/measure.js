@@ -29,7 +29,7 @@ export function node(args, cwd) {
   return { seconds, megabytes: Number(readFileSync(PEAK_FILE, 'utf8')) / 1024 };
 }
 
-export const cli = (args, cwd) => node([here('../dist/cli/main.js'), ...args], cwd);
+export const cli = (args, cwd) => node([here('../dist/bin/main.js'), ...args], cwd);
 export const git = (args, cwd) =>
   run('git', ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], cwd);
 

@@ -13,7 +13,7 @@ import { HEARTBEAT_CONDITION } from '../dist/record/status.js';
 import { generateFleet, writeChannels, writeSettings } from './fleet.js';
 import { freshPath, here } from './measure.js';
 
-const CLI = here('../dist/cli/main.js');
+const CLI = here('../dist/bin/main.js');
 const size = Number(process.argv[2] ?? 5000);
 const folder = freshPath();
 const kubeconfig = join(folder, '.kubeconfig');

@@ -1,38 +1,40 @@
-// Bundles the compiled agent into dist/agent.mjs, the only file that its image adds to Node.
+// Bundles the compiled command into dist/bin, and the agent into dist/agent.mjs, the only file that its image adds to Node.
+import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
 
-const agentCommandOnly = {
-  name: 'agent-command-only',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/program\.js$/ }, () => ({ path: inDist('cli/agent-program.js') }));
-  },
-};
-
-// KubeConfig imports these for client-node's typed calls, which we never make. They are over half of the bundle.
-const withoutTypedClient = {
-  name: 'without-typed-client',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^(?:\.\/gen\/index\.js|node-fetch)$/ }, ({ path, importer }) =>
-      /client-node.dist.config\.js$/.test(importer) ? { path, namespace: 'unused' } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({
-      contents: 'export let createConfiguration, ServerConfiguration, Headers;',
-    }));
-  },
-};
-
-await build({
-  entryPoints: [inDist('cli/main.js')],
-  outfile: inDist('agent.mjs'),
+const forNode = {
   bundle: true,
   platform: 'node',
   format: 'esm',
   target: 'node20',
   minify: true,
-  // Its CommonJS dependencies call `require`.
+  // CommonJS dependencies call `require`.
   banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
-  plugins: [agentCommandOnly, withoutTypedClient],
+};
+
+// Each command stays a file of its own, and what its action imports is loaded only then.
+rmSync(inDist('bin'), { recursive: true, force: true });
+await build({
+  ...forNode,
+  absWorkingDir: inDist('cli'),
+  entryPoints: ['main.js', 'commands/*.js'],
+  outdir: inDist('bin'),
+  splitting: true,
+  external: ['@kubernetes/client-node', 'pino', 'prom-client'],
+});
+
+await build({
+  ...forNode,
+  entryPoints: [inDist('cli/main.js')],
+  outfile: inDist('agent.mjs'),
+  plugins: [
+    {
+      name: 'agent-only',
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^\.\/program\.js$/ }, () => ({ path: inDist('cli/agent-program.js') })),
+    },
+  ],
 });

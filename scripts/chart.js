@@ -2,9 +2,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { withAnnotations } from '../dist/manifest/stamp.js';
 import { synthesize } from '../dist/render/constructs.js';
 import { KymaBase } from '../dist/render/kyma-base.js';
-import { withAnnotations } from '../dist/render/stamp.js';
 import { writeYaml } from '../dist/yaml/write.js';
 
 const NAME = 'kyma-gitops-agent';

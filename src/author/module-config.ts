@@ -1,10 +1,9 @@
 import { type Static, type TUnsafe, Type } from '@sinclair/typebox';
-import { ComponentName } from '../model/kyma-schema.js';
-import { Channel, closed, DnsLabel, LabelMap, optional, text, Version } from '../model/schema.js';
-import { requireUnique, validate } from '../model/validate.js';
 import { fail, type Problem } from '../problem/problem.js';
 import { suggest } from '../problem/suggest.js';
 import { isRecord } from '../record/object.js';
+import { Channel, closed, ComponentName, DnsLabel, LabelMap, optional, text, Version } from '../schema/schema.js';
+import { requireUnique, validate } from '../schema/validate.js';
 import { startOf } from '../source/tree.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';

@@ -1,14 +1,13 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { findImages } from '../manifest/images.js';
+import { kindsOf, prepareObjects } from '../manifest/prepare.js';
+import { isUrl } from '../manifest/vendored.js';
 import type { Settings } from '../model/settings/settings.js';
 import { readDefaultCR } from '../model/template.js';
 import { placedAt } from '../problem/placed.js';
 import { fail, type Problem, problemsOf } from '../problem/problem.js';
 import type { KubeObject } from '../record/object.js';
-import { prepareObjects } from '../render/prepare.js';
-import { kindsOf } from '../render/revision.js';
 import { startOf } from '../source/tree.js';
-import { isUrl } from '../vendor/store.js';
 import { locate } from '../yaml/origin.js';
 import { flattenLists, readYaml } from '../yaml/read.js';
 import type { SourceText } from '../yaml/syntax.js';

@@ -1,7 +1,7 @@
-import { definedKinds, isCrd } from '../manifest/kinds.js';
+import { definedKinds } from '../manifest/kinds.js';
 import { listAt, textAt } from '../record/fields.js';
 import { KYMA_GROUP, KYMA_NAMESPACE } from '../record/names.js';
-import { groupOf, type KubeObject, valueAt } from '../record/object.js';
+import { groupOf, isCrd, type KubeObject, valueAt } from '../record/object.js';
 import { writeYaml } from '../yaml/write.js';
 
 export const MANIFEST_FILE = 'manifest.yaml';

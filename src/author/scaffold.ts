@@ -1,13 +1,12 @@
 import { basename, join } from 'node:path';
 import { editFiles } from '../edit/edit-files.js';
 import { namespaceToCreate, readObjects } from '../manifest/objects.js';
-import { ComponentName } from '../model/kyma-schema.js';
-import { DnsLabel, FreeObject } from '../model/schema.js';
 import { defaultComponentName } from '../model/template.js';
-import { validate } from '../model/validate.js';
 import { fail, type Problem } from '../problem/problem.js';
 import { KYMA_NAMESPACE } from '../record/names.js';
 import type { KubeObject } from '../record/object.js';
+import { ComponentName, DnsLabel, FreeObject } from '../schema/schema.js';
+import { validate } from '../schema/validate.js';
 import { writeAtomically } from '../tool/write-atomically.js';
 import { within } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type BuiltComponent, writeComponent } from '../ocm/build/write.js';
+import { type BuiltComponent, writeComponent } from '../component/write.js';
 import { signComponents } from '../ocm/signing/sign.js';
 import type { Signer } from '../ocm/signing/signature.js';
 import { getComponent } from '../ocm/store/component.js';

@@ -1,11 +1,11 @@
+import type { BuiltComponent } from '../component/write.js';
 import { findImages } from '../manifest/images.js';
-import type { BuiltComponent } from '../ocm/build/write.js';
+import { completeModuleCR, kindsOf } from '../manifest/prepare.js';
 import type { ComponentDescriptor } from '../ocm/descriptor.js';
 import { moduleDescriptor } from '../ocm/resource-list.js';
 import type { Problem } from '../problem/problem.js';
 import { KYMA_API_VERSION, KYMA_GROUP } from '../record/names.js';
 import { groupOf, type KubeObject } from '../record/object.js';
-import { completeModuleCR, kindsOf } from '../render/revision.js';
 import { locate } from '../yaml/origin.js';
 import { writeYaml } from '../yaml/write.js';
 import type { ModuleConfig } from './module-config.js';

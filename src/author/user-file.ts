@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path';
+import { isUrl } from '../manifest/vendored.js';
 import { fail } from '../problem/problem.js';
 import { redactUrls } from '../problem/redact.js';
 import { folderTree } from '../source/folder-tree.js';
 import { download } from '../vendor/download.js';
-import { isUrl } from '../vendor/store.js';
 import { decodeText } from '../yaml/decode.js';
 import type { SourceText } from '../yaml/syntax.js';
 

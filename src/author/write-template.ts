@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
+import { writeComponent } from '../component/write.js';
 import { editFiles } from '../edit/edit-files.js';
 import { realPath } from '../git/repository.js';
 import type { CatalogModule } from '../model/catalog.js';
 import { SETTINGS_FILE } from '../model/settings/settings.js';
 import { sameVersion } from '../model/version.js';
-import { writeComponent } from '../ocm/build/write.js';
 import type { Signer } from '../ocm/signing/signature.js';
 import { fail, type Problem, ProblemError } from '../problem/problem.js';
 import { relativePath } from '../source/folder-tree.js';
@@ -14,10 +14,10 @@ import { decodeText } from '../yaml/decode.js';
 import { locate } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';
 import { assignChannels, assignmentWarnings } from './assign-channels.js';
-import { signedComponent } from './sign-component.js';
 import { sourceAround } from './enclosing-fleet.js';
 import type { ModuleConfig } from './module-config.js';
 import { foreseenProblems, readModule } from './module.js';
+import { signedComponent } from './sign-component.js';
 import { componentOf, type NewFile, templateFileName, templateFiles, upstreamWarnings } from './template-files.js';
 import { readFileIfThere } from './user-file.js';
 

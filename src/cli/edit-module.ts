@@ -1,8 +1,9 @@
 // What `module enable`, `disable` and `unmanage` have in common.
 import { type Command, Option } from 'commander';
 import type { ModuleEditOptions, ModuleEditResult } from '../edit/change-module.js';
+import { count } from '../problem/wording.js';
 import { clusterOption, selectorOption, sourceOption } from './options.js';
-import { count, print, printable, progressLines, reportWarnings, tell } from './terminal.js';
+import { print, printable, progressLines, reportWarnings, tell } from './terminal.js';
 
 type Edits = typeof import('../edit/modules.js');
 

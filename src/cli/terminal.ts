@@ -59,7 +59,3 @@ export function progressLines(): Progress {
     tell(`${task}: ${done} of ${total}`);
   };
 }
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}

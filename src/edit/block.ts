@@ -1,7 +1,21 @@
 // Splices for collections that are written with indentation.
 import { isCollection, isSeq } from 'yaml';
-import { afterKey, type Collection, columnOf, deletion, endOf, type Field, indentBefore } from './spans.js';
-import { insertion, type ItemChanges, lineEnd, lineStart, skipComments, skipSpaces, type Splice } from './spans.js';
+import {
+  afterKey,
+  type Collection,
+  columnOf,
+  deletion,
+  endOf,
+  type Field,
+  indentBefore,
+  insertion,
+  type ItemChanges,
+  lineEnd,
+  lineStart,
+  skipComments,
+  skipSpaces,
+  type Splice,
+} from './spans.js';
 import { blockLines, flowText, linesUnderKey, type Style } from './style.js';
 
 /** An item goes with its own lines. The comments between items stay. `field` is the one that holds the collection. */

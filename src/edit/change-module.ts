@@ -1,11 +1,11 @@
 import type { ClusterSelection } from '../fleet/decide.js';
 import { loadSource } from '../fleet/source-checkout.js';
 import type { Cluster, ModuleEntry } from '../model/cluster.js';
-import { DnsLabel } from '../model/schema.js';
 import type { Source } from '../model/source.js';
 import { fail, type Problem, ProblemError, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import { nearest, suggest } from '../problem/suggest.js';
+import { DnsLabel } from '../schema/schema.js';
 import { locate, type Path, within } from '../yaml/origin.js';
 import { chooseClusters } from './choose-clusters.js';
 import { editFiles } from './edit-files.js';

@@ -1,6 +1,6 @@
 import { type ClusterSelection, selectClusters } from '../fleet/decide.js';
+import { Memo } from '../memo/memo.js';
 import type { Cluster } from '../model/cluster.js';
-import { Memo } from '../model/memo.js';
 import type { Source } from '../model/source.js';
 import { fail, type Problem, ProblemError } from '../problem/problem.js';
 import { locate, type Origin } from '../yaml/origin.js';

@@ -1,8 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { accessSync, chmodSync, constants, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
-import { append, Memo } from '../model/memo.js';
+import { append, Memo } from '../memo/memo.js';
 import { fail, messageOf, type Problem, ProblemError, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import { folderTree } from '../source/folder-tree.js';

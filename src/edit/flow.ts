@@ -1,6 +1,17 @@
 // Splices for collections that are written in brackets, as all of JSON is.
-import { type Collection, deletion, endOf, indentBefore, insertion, type ItemChanges, lineStart } from './spans.js';
-import { skip, skipComments, skipSpaces, type Splice } from './spans.js';
+import {
+  type Collection,
+  deletion,
+  endOf,
+  indentBefore,
+  insertion,
+  type ItemChanges,
+  lineStart,
+  skip,
+  skipComments,
+  skipSpaces,
+  type Splice,
+} from './spans.js';
 import { flowItems, jsonItems, type Style } from './style.js';
 
 interface Item {

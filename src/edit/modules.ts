@@ -1,16 +1,22 @@
 // What `module enable`, `disable` and `unmanage` change in the source.
 import type { CatalogModule } from '../model/catalog.js';
 import type { Cluster, ModuleEntry } from '../model/cluster.js';
-import { Channel, Version } from '../model/schema.js';
 import type { Source } from '../model/source.js';
 import { fail, ProblemError } from '../problem/problem.js';
 import type { CustomResourcePolicy } from '../record/expectation.js';
 import { chooseVersion } from '../resolve/choose-version.js';
 import { closedGate } from '../resolve/gates.js';
 import { pinnedBySettings } from '../resolve/pins.js';
+import { Channel, Version } from '../schema/schema.js';
 import { locate, within } from '../yaml/origin.js';
-import { changeModule, type EntryEdit, type ModuleEditOptions, type ModuleEditResult } from './change-module.js';
-import { refuseUnknown, requireForm } from './change-module.js';
+import {
+  changeModule,
+  type EntryEdit,
+  type ModuleEditOptions,
+  type ModuleEditResult,
+  refuseUnknown,
+  requireForm,
+} from './change-module.js';
 import { type ApprovalOptions, approveRemoval } from './removals.js';
 
 export interface EnableOptions extends ModuleEditOptions {

@@ -1,11 +1,11 @@
 import { type Changes, changesTo, readOwnFile, type WantedOutput } from '../output/changes.js';
-import { withExpectation } from '../output/expectation-block.js';
-import { clusterAt, type Files, LOCK_FILE, statePath } from '../output/layout.js';
 import { type Lock, writeLock } from '../output/lock.js';
 import type { RenderedOutput } from '../output/previous.js';
 import { problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
+import { withExpectation } from '../render/expectation-block.js';
 import { FleetFiles } from '../render/fleet-files.js';
+import { clusterAt, type Files, LOCK_FILE, statePath } from '../render/layout.js';
 import { type ClusterPlan, failed, isRendered, type KeepPlan, type RenderPlan } from '../resolve/cluster-plan.js';
 import type { FleetDecisions } from './decide.js';
 

@@ -1,12 +1,12 @@
 import { versionsOf } from '../manifest/crd.js';
-import { isCrd } from '../manifest/kinds.js';
-import { Memo } from '../model/memo.js';
+import { Memo } from '../memo/memo.js';
 import { parseSelector } from '../model/selector-text.js';
 import { readSource, type Source } from '../model/source.js';
 import type { RenderedOutput } from '../output/previous.js';
 import { fail, type Problem, ProblemError, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import { suggest } from '../problem/suggest.js';
+import { isCrd } from '../record/object.js';
 import { matchesSelector } from '../record/selector.js';
 import { type CrdVersions, withAgentHints } from '../resolve/agent-hints.js';
 import { checkExceptions } from '../resolve/check-exceptions.js';

@@ -1,5 +1,5 @@
 import { idleTrustRules } from '../manifest/idle-trust.js';
-import { append } from '../model/memo.js';
+import { append } from '../memo/memo.js';
 import { formatProblem, type Problem } from '../problem/problem.js';
 import { isRendered } from '../resolve/cluster-plan.js';
 import type { Decision } from '../resolve/decision.js';

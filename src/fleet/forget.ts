@@ -1,7 +1,7 @@
 import { changesTo } from '../output/changes.js';
-import { LOCK_FILE } from '../output/layout.js';
 import { writeLock } from '../output/lock.js';
 import { fail, ProblemError } from '../problem/problem.js';
+import { LOCK_FILE } from '../render/layout.js';
 import { locate } from '../yaml/origin.js';
 import { selectClusters } from './decide.js';
 import { type StoreOptions, updateOutput } from './output-store.js';

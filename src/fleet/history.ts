@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { gitTree } from '../git/git-tree.js';
 import { ancestry, commitsSince, type LoggedCommit } from '../git/log.js';
+import { append, Memo } from '../memo/memo.js';
 import { type Cluster, clusterNameOf, readCluster } from '../model/cluster.js';
 import { parseFile } from '../model/documents.js';
-import { append, Memo } from '../model/memo.js';
 import { SETTINGS_FILE } from '../model/settings/settings.js';
 import type { Source } from '../model/source.js';
-import { HEADER } from '../output/layout.js';
 import { problemsOf } from '../problem/problem.js';
+import { HEADER } from '../record/names.js';
 import type { ClusterMemory } from '../resolve/cluster-plan.js';
 import { lastEntryIn, type Sighting } from '../resolve/last-entry.js';
 import { memoryOf } from '../resolve/renames.js';

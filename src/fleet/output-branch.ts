@@ -6,8 +6,8 @@ import { Repository } from '../git/repository.js';
 import type { OutputLocation } from '../model/delivery.js';
 import { SETTINGS_FILE } from '../model/settings/settings.js';
 import type { Changes } from '../output/changes.js';
-import { LOCK_FILE, statePath, textOf } from '../output/layout.js';
 import { fail } from '../problem/problem.js';
+import { LOCK_FILE, statePath, textOf } from '../render/layout.js';
 import { childPath, emptyTree, type Tree } from '../source/tree.js';
 import { withTempFolder } from '../tool/temp-folder.js';
 

@@ -1,8 +1,8 @@
 import { obtainCommit } from '../git/remote.js';
-import { LOCK_FILE, textOf } from '../output/layout.js';
 import { readLock } from '../output/lock.js';
 import { readOutput, type RenderedOutput } from '../output/previous.js';
 import { fail } from '../problem/problem.js';
+import { LOCK_FILE, textOf } from '../render/layout.js';
 import { isRendered } from '../resolve/cluster-plan.js';
 import { folderTree } from '../source/folder-tree.js';
 import { compileChanges, type CompiledFleet } from './compile.js';

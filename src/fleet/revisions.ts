@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import { ContentLoader, type ModuleContent } from '../manifest/content.js';
 import { localizationFor, localize } from '../manifest/localize.js';
+import { Memo } from '../memo/memo.js';
 import type { Cluster } from '../model/cluster.js';
 import { describeException, type Exception, exceptionsIn } from '../model/exceptions.js';
-import { Memo } from '../model/memo.js';
 import type { Source } from '../model/source.js';
 import type { Template } from '../model/template.js';
 import { readRevision } from '../output/read-revision.js';

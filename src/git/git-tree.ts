@@ -1,8 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { posix } from 'node:path';
-import { append } from '../model/memo.js';
-import { byName, childPath, isOutside, MAX_FILE_BYTES, refuseLargeFile, refuseLink } from '../source/tree.js';
-import type { Tree, TreeEntry } from '../source/tree.js';
+import { append } from '../memo/memo.js';
+import {
+  byName,
+  childPath,
+  isOutside,
+  MAX_FILE_BYTES,
+  refuseLargeFile,
+  refuseLink,
+  type Tree,
+  type TreeEntry,
+} from '../source/tree.js';
 import type { Repository } from './repository.js';
 
 const LINK_MODE = '120000';

@@ -12,8 +12,13 @@ import { isOnGitLab } from './hosting.js';
 import { type NewFiles, writeNewFiles, type Written } from './new-files.js';
 import { packedCopy } from './packed-copy.js';
 import { GITLAB_PIPELINE, type Provider, PROVIDERS } from './providers.js';
-import { PLACEHOLDER_REGISTRY, PLACEHOLDER_URL, SCHEMA_FOLDER, type SettingsChoices } from './settings-text.js';
-import { settingsText } from './settings-text.js';
+import {
+  PLACEHOLDER_REGISTRY,
+  PLACEHOLDER_URL,
+  SCHEMA_FOLDER,
+  type SettingsChoices,
+  settingsText,
+} from './settings-text.js';
 import { type Surroundings, surroundingsOf } from './surroundings.js';
 
 export interface InitOptions extends SettingsChoices {

@@ -1,8 +1,8 @@
 import { flowText, styleOf } from '../edit/style.js';
 import { SETTINGS_FILE, SettingsDocument } from '../model/settings/settings.js';
-import { validate } from '../model/validate.js';
 import { ProblemError, problemsOf } from '../problem/problem.js';
 import { redactUrls } from '../problem/redact.js';
+import { validate } from '../schema/validate.js';
 import { readYaml } from '../yaml/read.js';
 import { ownRegistry } from './hosting.js';
 import { ownPackage } from './packed-copy.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Repository } from '../git/repository.js';
 import { findDocuments } from '../model/documents.js';
-import { readSettings, SETTINGS_FILE, type Settings } from '../model/settings/settings.js';
+import { readSettings, type Settings, SETTINGS_FILE } from '../model/settings/settings.js';
 import { folderTree } from '../source/folder-tree.js';
 import { scanFiles } from '../source/scan.js';
 import { withoutCredentials } from './hosting.js';

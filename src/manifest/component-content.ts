@@ -1,6 +1,12 @@
 import { applyConfigData, configures, readConfigData } from '../ocm/config-data.js';
-import { type ComponentDescriptor, DEFAULT_CR, describeComponent, LOCALIZATION } from '../ocm/descriptor.js';
-import { localBlobOf, RAW_MANIFEST } from '../ocm/descriptor.js';
+import {
+  type ComponentDescriptor,
+  DEFAULT_CR,
+  describeComponent,
+  localBlobOf,
+  LOCALIZATION,
+  RAW_MANIFEST,
+} from '../ocm/descriptor.js';
 import type { Files } from '../ocm/files.js';
 import { requireDigest } from '../ocm/signing/digests.js';
 import { unpackFiles } from '../ocm/tar.js';

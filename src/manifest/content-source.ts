@@ -1,6 +1,13 @@
 import type { OcmSettings, TrustRule } from '../model/settings/ocm.js';
-import { type ComponentDescriptor, type ComponentId, DEFAULT_CR, LOCALIZATION } from '../ocm/descriptor.js';
-import { localBlobOf, RAW_MANIFEST, type Resource } from '../ocm/descriptor.js';
+import {
+  type ComponentDescriptor,
+  type ComponentId,
+  DEFAULT_CR,
+  localBlobOf,
+  LOCALIZATION,
+  RAW_MANIFEST,
+  type Resource,
+} from '../ocm/descriptor.js';
 import { isUnder } from '../ocm/image-reference.js';
 import { lastRepository, parseLocation } from '../ocm/location.js';
 import { readDescriptor } from '../ocm/read-descriptor.js';

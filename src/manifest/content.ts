@@ -1,7 +1,5 @@
-import { Memo } from '../model/memo.js';
+import { Memo } from '../memo/memo.js';
 import type { OcmSettings } from '../model/settings/ocm.js';
-import { FreeObject } from '../model/schema.js';
-import { validate } from '../model/validate.js';
 import { blobDigest } from '../ocm/blob-digest.js';
 import { type ComponentDescriptor, describeComponent, RAW_MANIFEST, type Resource } from '../ocm/descriptor.js';
 import { isGzip, isTar } from '../ocm/files.js';
@@ -13,9 +11,9 @@ import { fail, type Position, type Problem, ProblemError, problemsOf } from '../
 import { redactUrls } from '../problem/redact.js';
 import { canonicalJson } from '../record/digest.js';
 import type { KubeObject } from '../record/object.js';
+import { FreeObject } from '../schema/schema.js';
+import { validate } from '../schema/validate.js';
 import { resolveLink, type Tree } from '../source/tree.js';
-import { blobPath, componentLockPath, isUrl, readBlob, readLock, readPins, RUN_VENDOR } from '../vendor/store.js';
-import { urlLockPath } from '../vendor/store.js';
 import { decodeText } from '../yaml/decode.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';
@@ -31,6 +29,16 @@ import {
 import { withDeclaredImages } from './declared.js';
 import type { Expanded, ExpandOptions } from './expand.js';
 import { namespaceToCreate, type ObjectDocument, readObjects, requireObjects } from './objects.js';
+import {
+  blobPath,
+  componentLockPath,
+  isUrl,
+  readBlob,
+  readLock,
+  readPins,
+  RUN_VENDOR,
+  urlLockPath,
+} from './vendored.js';
 
 export interface ModuleContent extends Expanded {
   /** As in the `ContentSource`, or else from the component. */

@@ -1,10 +1,10 @@
 import type { TSchema } from '@sinclair/typebox';
-import { Memo } from '../model/memo.js';
-import { validate } from '../model/validate.js';
+import { Memo } from '../memo/memo.js';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import { canonicalJson } from '../record/digest.js';
 import { listAt } from '../record/fields.js';
 import { isRecord, type KubeObject, valueAt } from '../record/object.js';
+import { validate } from '../schema/validate.js';
 import { locate, type Origin } from '../yaml/origin.js';
 import { crdFor, versionFor } from './crd.js';
 import { SecretMask } from './secrets.js';

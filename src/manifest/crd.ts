@@ -1,6 +1,5 @@
 import { listAt, textAt } from '../record/fields.js';
-import { groupOf, type KubeObject, valueAt } from '../record/object.js';
-import { isCrd } from './kinds.js';
+import { groupOf, isCrd, type KubeObject, valueAt } from '../record/object.js';
 
 export interface CrdVersion {
   name: string;

@@ -1,6 +1,6 @@
 import type { Files } from '../ocm/files.js';
-import { KYMA_NAMESPACE } from '../record/names.js';
 import { fail } from '../problem/problem.js';
+import { KYMA_NAMESPACE } from '../record/names.js';
 import { childPath, startOf, type Tree } from '../source/tree.js';
 import { decodeText } from '../yaml/decode.js';
 import { gatherYaml, treeOf } from './folder.js';

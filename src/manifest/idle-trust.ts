@@ -1,8 +1,7 @@
 import { picks } from '../model/settings/settings.js';
-import type { Source } from '../model/source.js';
+import { modulesIn, type Source } from '../model/source.js';
 import type { Problem } from '../problem/problem.js';
 import { suggest } from '../problem/suggest.js';
-import { modulesIn } from '../rollout/source-modules.js';
 import { locate, type Path } from '../yaml/origin.js';
 import { covers } from './content-source.js';
 

@@ -1,5 +1,5 @@
 import pluralize from 'pluralize';
-import { groupOf, type KindRef, type KubeObject, type ObjectIdentity, valueAt } from '../record/object.js';
+import { groupOf, isCrd, type KindRef, type KubeObject, type ObjectIdentity, valueAt } from '../record/object.js';
 
 // Kubernetes' own cluster-scoped kinds, apart from those that `CLUSTER_SCOPED_NAME` covers.
 const CLUSTER_SCOPED = new Set([
@@ -27,14 +27,6 @@ const CLUSTER_SCOPED = new Set([
 const CLUSTER_SCOPED_NAME = /\/Cluster[A-Z]|\.k8s\.io\/\w+Class$/;
 
 export type KindLookup = (group: string, kind: string) => KindRef;
-
-export function isCrd({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
-  return kind === 'CustomResourceDefinition' && groupOf(apiVersion) === 'apiextensions.k8s.io';
-}
-
-export function isNamespace({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
-  return kind === 'Namespace' && apiVersion === 'v1';
-}
 
 /** The kinds that the CRDs among these objects define. */
 export function definedKinds(objects: readonly KubeObject[]): KindRef[] {

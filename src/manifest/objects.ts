@@ -1,8 +1,8 @@
 import { Type } from '@sinclair/typebox';
-import { optional } from '../model/schema.js';
-import { validate } from '../model/validate.js';
 import { fail } from '../problem/problem.js';
 import type { KubeObject } from '../record/object.js';
+import { optional } from '../schema/schema.js';
+import { validate } from '../schema/validate.js';
 import { startOf } from '../source/tree.js';
 import type { Origin } from '../yaml/origin.js';
 import { flattenLists, readYaml } from '../yaml/read.js';

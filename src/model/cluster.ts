@@ -3,13 +3,13 @@ import { fail } from '../problem/problem.js';
 import type { CustomResourcePolicy } from '../record/expectation.js';
 import { CLUSTER_KEY, KYMA_GROUP } from '../record/names.js';
 import { type Labels, valueAt } from '../record/object.js';
+import { DnsName } from '../schema/schema.js';
+import { requireUnique, validate } from '../schema/validate.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
 import type { Catalog } from './catalog.js';
 import { readImportedVersions } from './imported-versions.js';
 import { KymaDocument, type SourceModuleEntry } from './kyma-schema.js';
-import { DnsName } from './schema.js';
-import { requireUnique, validate } from './validate.js';
 
 export const RENAMED_FROM = 'kyma-gitops/renamed-from';
 const CLUSTER_NAME = new RegExp(String(DnsName.pattern));

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { Memo } from '../memo/memo.js';
 import type { Labels } from '../record/object.js';
-import { Memo } from './memo.js';
 import type { Group } from './settings/delivery.js';
 import { picks, type Settings } from './settings/settings.js';
 

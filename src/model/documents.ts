@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
-import { readSnapshotText } from '../rollout/snapshot-text.js';
 import { isUnder, type Scan } from '../source/scan.js';
 import { flattenLists, type YamlDocument } from '../yaml/read.js';
 import { ShapeReader } from '../yaml/shapes.js';
 import type { SourceText } from '../yaml/syntax.js';
 import { classify, type DocumentKind, refuseFragment } from './classify.js';
+import { readSnapshotText } from './snapshot-text.js';
 import { linksOf } from './template.js';
 
 export interface FoundDocuments {

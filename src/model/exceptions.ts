@@ -1,7 +1,7 @@
 import satisfies from 'semver/functions/satisfies.js';
+import { append, Memo } from '../memo/memo.js';
 import type { Labels } from '../record/object.js';
 import { type Origin, within } from '../yaml/origin.js';
-import { append, Memo } from './memo.js';
 import { picks, type Settings } from './settings/settings.js';
 
 export const EXCEPTION_KEYS = ['pins', 'patches', 'moduleCRs'] as const;

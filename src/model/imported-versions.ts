@@ -1,6 +1,6 @@
 import { fail } from '../problem/problem.js';
+import { DnsLabel, Version } from '../schema/schema.js';
 import { locate, type Origin } from '../yaml/origin.js';
-import { DnsLabel, Version } from './schema.js';
 
 /** On a Kyma in the source. The downgrade guard starts from it until a module has been rendered. */
 export const IMPORTED_VERSIONS = 'kyma-gitops/imported-versions';

@@ -1,11 +1,21 @@
-import { type Static, type TObject, type TSchema, Type } from '@sinclair/typebox';
-import { Channel, closed, DnsLabel, DnsName, flag, FreeObject, LabelMap, LabelSelector } from './schema.js';
-import { oneOf, optional, text, Version } from './schema.js';
-
-/** YAML reads a key with nothing after it as null, and Kubernetes takes that for absent. */
-function orNull<T extends TSchema>(schema: T): ReturnType<typeof Type.Unsafe<Static<T> | null>> {
-  return Type.Unsafe<Static<T> | null>({ ...schema, type: [schema.type as string, 'null'] });
-}
+import { type Static, type TObject, Type } from '@sinclair/typebox';
+import {
+  Channel,
+  closed,
+  ComponentName,
+  DnsLabel,
+  DnsName,
+  flag,
+  FreeObject,
+  LabelMap,
+  LabelSelector,
+  nullableList,
+  oneOf,
+  optional,
+  orNull,
+  text,
+  Version,
+} from '../schema/schema.js';
 
 /** Accepted in files that kubectl dumped or older tools wrote, and then unused. */
 const ignored = optional(Type.Unknown());
@@ -63,7 +73,7 @@ export const KymaDocument = closed({
   spec: closed({
     ...KymaSpec.properties,
     channel: optional(Channel),
-    modules: optional(orNull(Type.Array(SourceModuleEntry))),
+    modules: optional(nullableList(SourceModuleEntry)),
     sync: ignored,
   }),
 });
@@ -116,12 +126,6 @@ export type KymaStatus = Static<typeof KymaStatus>;
 const Link = closed({ name: Type.String(), link: text('A path relative to this file, or a URL.') });
 const kindFields = { group: anyText, version: anyText, kind: Type.String({ minLength: 1 }) };
 
-export const ComponentName = Type.String({
-  maxLength: 255,
-  pattern: '^[a-z][-a-z0-9]*(?:\\.[a-z][-a-z0-9]*)*\\.[a-z]{2,}(?:/[a-z][-a-z0-9_]*(?:\\.[a-z][-a-z0-9_]*)*)+$',
-  patternHint: 'an OCM component name such as kyma-project.io/module/keda',
-});
-
 // Go tools write a string that is not set as an empty one.
 function orEmpty(schema: typeof Version): typeof Version {
   return { ...schema, minLength: 0, pattern: `^$|${String(schema.pattern)}` };
@@ -137,8 +141,8 @@ export const TemplateDocument = closed({
     requiresDowntime: optional(flag('Upgrades to this version wait for a maintenance window.')),
     data: optional(orNull(FreeObject)),
     descriptor: optional(orNull(FreeObject)),
-    resources: optional(orNull(Type.Array(Link))),
-    associatedResources: optional(orNull(Type.Array(closed(kindFields)))),
+    resources: optional(nullableList(Link)),
+    associatedResources: optional(nullableList(closed(kindFields))),
     customStateCheck: optional(
       orNull(Type.Array(closed({ jsonPath: Type.String(), value: Type.String(), mappedState: State }))),
     ),

@@ -1,11 +1,11 @@
 import { parseLocation } from '../ocm/location.js';
 import { CLUSTER_KEY } from '../record/names.js';
+import { requireUnique } from '../schema/validate.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import { catalogModule } from './catalog.js';
 import type { Cluster } from './cluster.js';
 import type { Landscape } from './settings/ocm.js';
 import type { Template } from './template.js';
-import { requireUnique } from './validate.js';
 
 export const KCP_PREFIX = 'kyma-project.io/kcp/';
 /** To selectors, a label that only landscapes have. */

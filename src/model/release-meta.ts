@@ -1,9 +1,9 @@
 import { fail } from '../problem/problem.js';
 import type { LabelSelector } from '../record/selector.js';
+import { requireUnique, validate } from '../schema/validate.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
 import { ReleaseMetaDocument } from './kyma-schema.js';
-import { requireUnique, validate } from './validate.js';
 
 export interface Assignment {
   version: string;

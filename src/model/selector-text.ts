@@ -1,6 +1,6 @@
 import { fail } from '../problem/problem.js';
 import type { LabelSelector, Requirement } from '../record/selector.js';
-import { LabelKey } from './schema.js';
+import { LabelKey } from '../schema/schema.js';
 
 const KEY = new RegExp(String(LabelKey.pattern));
 const VALUE = /^[-\w.]*$/;

@@ -1,19 +1,18 @@
 import { posix } from 'node:path';
+import { append } from '../memo/memo.js';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
-import { scanFiles } from '../source/scan.js';
+import { scanFiles, VENDOR_FOLDER } from '../source/scan.js';
 import type { Tree } from '../source/tree.js';
-import { VENDOR_FOLDER } from '../vendor/store.js';
 import { within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
-import { type Catalog, catalogModule } from './catalog.js';
+import { type Catalog, type CatalogModule, catalogModule } from './catalog.js';
 import { type Cluster, clusterNameOf, isClusterName, readCluster } from './cluster.js';
 import { findDocuments } from './documents.js';
 import { conflictBetween } from './duplicates.js';
 import { readLandscape } from './landscape.js';
-import { append } from './memo.js';
 import { readReleaseMeta } from './release-meta.js';
-import { readSettings, SETTINGS_FILE, type Settings } from './settings/settings.js';
+import { readSettings, type Settings, SETTINGS_FILE } from './settings/settings.js';
 import { moduleNameOf, readTemplate } from './template.js';
 
 /** Everything that users committed, validated. */
@@ -120,4 +119,10 @@ function uniqueClusters({ valid, invalid }: ReadByName<Cluster>): Map<string, Cl
     if (!invalid.has(name)) clusters.set(name, first);
   }
   return clusters;
+}
+
+/** The catalog's modules, and the components of each landscape. */
+export function modulesIn({ catalog, clusters }: Source): CatalogModule[] {
+  const catalogs = new Set([catalog, ...[...clusters.values()].map((cluster) => cluster.catalog ?? catalog)]);
+  return [...catalogs].flatMap((one) => [...one.values()]);
 }

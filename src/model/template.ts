@@ -3,12 +3,12 @@ import type { ContentSource, Link } from '../manifest/content-source.js';
 import { fail } from '../problem/problem.js';
 import { KYMA_GROUP } from '../record/names.js';
 import { type KubeObject, valueAt } from '../record/object.js';
+import { ComponentName, DnsLabel, Version } from '../schema/schema.js';
+import { requireUnique, validate } from '../schema/validate.js';
 import { locate, type Path, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
 import { hasKymaFlag } from './cluster.js';
-import { ComponentName, DefaultCR, TemplateDocument } from './kyma-schema.js';
-import { DnsLabel, Version } from './schema.js';
-import { requireUnique, validate } from './validate.js';
+import { DefaultCR, TemplateDocument } from './kyma-schema.js';
 
 /** One version of a module. */
 export interface Template extends ContentSource {

@@ -1,9 +1,9 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { closed, FreeObject, oneOf, optional, text } from '../model/schema.js';
-import { validate } from '../model/validate.js';
 import { fail, messageOf, ProblemError } from '../problem/problem.js';
 import { suggest } from '../problem/suggest.js';
 import { isRecord, valueAt } from '../record/object.js';
+import { closed, FreeObject, oneOf, optional, text } from '../schema/schema.js';
+import { validate } from '../schema/validate.js';
 import { startOf } from '../source/tree.js';
 import { decodeText } from '../yaml/decode.js';
 import { locate, type Origin, within } from '../yaml/origin.js';

@@ -1,9 +1,8 @@
 import { type TSchema, type TUnsafe, Type } from '@sinclair/typebox';
-import { ComponentName } from '../model/kyma-schema.js';
-import { oneOf, optional } from '../model/schema.js';
-import { validate } from '../model/validate.js';
 import { fail } from '../problem/problem.js';
 import { isRecord } from '../record/object.js';
+import { ComponentName, oneOf, optional } from '../schema/schema.js';
+import { validate } from '../schema/validate.js';
 import { startOf } from '../source/tree.js';
 import { decodeText } from '../yaml/decode.js';
 import { readYaml, type YamlDocument } from '../yaml/read.js';

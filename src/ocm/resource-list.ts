@@ -1,6 +1,12 @@
 import { sha256 } from '../record/digest.js';
-import { blobResource, DEFAULT_CR, newDescriptor, RAW_MANIFEST } from './descriptor.js';
-import type { ComponentDescriptor, Resource } from './descriptor.js';
+import {
+  blobResource,
+  type ComponentDescriptor,
+  DEFAULT_CR,
+  newDescriptor,
+  RAW_MANIFEST,
+  type Resource,
+} from './descriptor.js';
 import { elementName, imageResources } from './image-resource.js';
 
 const PROVIDER = 'kyma-gitops';

@@ -1,5 +1,5 @@
-import { formatImage, type ImageReference, parseImage, qualify, repositoryOf } from './image-reference.js';
 import { imageOf, type Resource } from './descriptor.js';
+import { formatImage, type ImageReference, parseImage, qualify, repositoryOf } from './image-reference.js';
 import { originOf } from './image-resource.js';
 
 /**

@@ -1,8 +1,19 @@
 import { type Problem, ProblemError, problemsOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
+import { HEADER } from '../record/names.js';
+import {
+  baseFolder,
+  descriptorPath,
+  type Files,
+  hubEntryPath,
+  LOCK_FILE,
+  moduleFolder,
+  SHARED_FILES,
+  statePath,
+  syncPath,
+  textOf,
+} from '../render/layout.js';
 import type { Tree } from '../source/tree.js';
-import { baseFolder, descriptorPath, type Files, HEADER, hubEntryPath, LOCK_FILE, moduleFolder } from './layout.js';
-import { SHARED_FILES, statePath, syncPath, textOf } from './layout.js';
 import { refuseForeignFile, type RenderedOutput } from './previous.js';
 
 export interface Changes {

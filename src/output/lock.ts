@@ -1,7 +1,8 @@
-import { append } from '../model/memo.js';
+import { append } from '../memo/memo.js';
 import { isRecord } from '../record/object.js';
-import { parseJson, requireKnownFormat } from './expectation-block.js';
-import { LOCK_FILE } from './layout.js';
+import { requireKnownFormat } from '../render/expectation-block.js';
+import { LOCK_FILE } from '../render/layout.js';
+import { parseJson } from '../yaml/json.js';
 
 const LOCK_FORMAT = 1;
 

@@ -1,10 +1,11 @@
 import { isClusterName } from '../model/cluster.js';
 import { fail, type Problem, problemsOf } from '../problem/problem.js';
+import { HEADER } from '../record/names.js';
+import { damaged, readExpectation } from '../render/expectation-block.js';
+import { LOCK_FILE, statePath, syncPath } from '../render/layout.js';
 import type { ClusterMemory } from '../resolve/cluster-plan.js';
 import type { FleetMemory } from '../resolve/resolve-fleet.js';
 import { readText, startOf, type Tree } from '../source/tree.js';
-import { damaged, readExpectation } from './expectation-block.js';
-import { HEADER, LOCK_FILE, statePath, syncPath } from './layout.js';
 import { type Lock, readLock } from './lock.js';
 
 /** A rendered tree: what `get` shows, and what the next render remembers. */

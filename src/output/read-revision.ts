@@ -1,11 +1,11 @@
 import type { ComponentDescriptor } from '../ocm/descriptor.js';
 import type { KubeObject } from '../record/object.js';
+import { damaged } from '../render/expectation-block.js';
+import { DEFAULT_CR_FILE, DESCRIPTOR_FILE, MANIFEST_FILE, NAMESPACES_FILE, revisionFolder } from '../render/layout.js';
 import type { Revision } from '../render/revision.js';
 import type { Tree } from '../source/tree.js';
 import { readYaml } from '../yaml/read.js';
 import { readOwnFile } from './changes.js';
-import { damaged } from './expectation-block.js';
-import { DEFAULT_CR_FILE, DESCRIPTOR_FILE, MANIFEST_FILE, NAMESPACES_FILE, revisionFolder } from './layout.js';
 
 /** The documents of a rendered file, if it is there. We wrote them, so they are not validated. */
 export function readRendered<T = KubeObject>(tree: Tree, file: string): T[] | undefined {

@@ -1,14 +1,14 @@
-import { append, Memo } from '../model/memo.js';
+import { applyRank } from '../manifest/prepare.js';
+import { stampedDigest } from '../manifest/stamp.js';
+import { append, Memo } from '../memo/memo.js';
 import { type ComponentDescriptor, imageOf, type Resource } from '../ocm/descriptor.js';
 import { fail, type Problem, ProblemError } from '../problem/problem.js';
 import { suggest } from '../problem/suggest.js';
 import type { Expectation, Intent, ModuleExpectation } from '../record/expectation.js';
 import type { KubeObject } from '../record/object.js';
-import { applyRank } from '../render/prepare.js';
-import { stampedDigest } from '../render/stamp.js';
+import { BASE_FILE, baseFolder, DESCRIPTOR_FILE, descriptorPath, moduleFolder } from '../render/layout.js';
 import { folderTree } from '../source/folder-tree.js';
 import type { Tree } from '../source/tree.js';
-import { BASE_FILE, baseFolder, DESCRIPTOR_FILE, descriptorPath, moduleFolder } from './layout.js';
 import { readOutput, type RenderedOutput } from './previous.js';
 import { readRenderedDescriptor, readRevision, requireRendered } from './read-revision.js';
 

@@ -1,11 +1,11 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { Memo } from '../model/memo.js';
+import { Memo } from '../memo/memo.js';
 import { fail, messageOf, ProblemError } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
+import { type Files, textOf } from '../render/layout.js';
 import type { Changes } from './changes.js';
 import { removeIfEmpty } from './folder-lease.js';
-import { type Files, textOf } from './layout.js';
 import { refuseForeignFile } from './previous.js';
 
 /**

@@ -1,8 +1,8 @@
 import type { CompiledFleet } from '../fleet/compile.js';
-import { append, Memo } from '../model/memo.js';
+import { append, Memo } from '../memo/memo.js';
 import { readOwnFile } from '../output/changes.js';
-import { BASE_FILE, baseFolder, statePath, syncPath, textOf } from '../output/layout.js';
 import type { KubeObject } from '../record/object.js';
+import { BASE_FILE, baseFolder, statePath, syncPath, textOf } from '../render/layout.js';
 import { type ClusterPlan, isRendered } from '../resolve/cluster-plan.js';
 import { readYaml } from '../yaml/read.js';
 import { diffObjects } from './object-diff.js';

@@ -1,6 +1,6 @@
 import { formatProblem } from '../problem/problem.js';
 import { redactUrls } from '../problem/redact.js';
-import { formatInstant } from '../rollout/time.js';
+import { formatInstant } from '../schema/time.js';
 import type { Explanation, ModuleState } from './explain.js';
 import { inline } from './markdown.js';
 import { describeTime } from './wording.js';

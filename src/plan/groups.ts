@@ -1,5 +1,5 @@
 import type { FleetDecisions } from '../fleet/decide.js';
-import { append, Memo } from '../model/memo.js';
+import { append, Memo } from '../memo/memo.js';
 import type { Source } from '../model/source.js';
 import { compareVersions, sameVersion } from '../model/version.js';
 import { canonicalJson } from '../record/digest.js';

@@ -1,8 +1,7 @@
 import { type CrdVersion, versionsOf } from '../manifest/crd.js';
 import { findImages } from '../manifest/images.js';
 import { inventoryOf } from '../manifest/inventory.js';
-import { isCrd } from '../manifest/kinds.js';
-import { describeObject, type KubeObject } from '../record/object.js';
+import { describeObject, isCrd, type KubeObject } from '../record/object.js';
 import { isVolume } from '../record/record.js';
 import type { Revision } from '../render/revision.js';
 import { diffFields } from './field-diff.js';

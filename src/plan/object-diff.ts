@@ -1,8 +1,8 @@
 import { inventoryOf } from '../manifest/inventory.js';
 import { SecretMask } from '../manifest/secrets.js';
+import { ARGO_COMPARE_OPTIONS, FLUX_GUARDS, stampedDigest } from '../manifest/stamp.js';
 import { DIGEST_ANNOTATION, EXPECT_ANNOTATION } from '../record/names.js';
 import { describeObject, type KubeObject } from '../record/object.js';
-import { ARGO_COMPARE_OPTIONS, FLUX_GUARDS, stampedDigest } from '../render/stamp.js';
 import { diffFields } from './field-diff.js';
 import type { ObjectChange } from './report.js';
 

@@ -1,5 +1,5 @@
 import { groupKindOf } from '../manifest/inventory.js';
-import { append } from '../model/memo.js';
+import { append } from '../memo/memo.js';
 import { listAt, textAt } from '../record/fields.js';
 import { describeObject, type KubeObject } from '../record/object.js';
 

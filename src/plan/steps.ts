@@ -1,4 +1,4 @@
-import { Memo } from '../model/memo.js';
+import { Memo } from '../memo/memo.js';
 import { canonicalJson } from '../record/digest.js';
 import type { ModuleExpectation } from '../record/expectation.js';
 import { describeObject, type KubeObject } from '../record/object.js';

@@ -1,7 +1,7 @@
-import { count } from '../cli/terminal.js';
-import { append } from '../model/memo.js';
+import { append } from '../memo/memo.js';
+import { count } from '../problem/wording.js';
 import type { HoldKind } from '../record/expectation.js';
-import { DAY, WEEKDAYS } from '../rollout/time.js';
+import { DAY, WEEKDAYS } from '../schema/time.js';
 import type { ChangeGroup, ClusterChange, HeldClusters, Highlight, ObjectChange, Plan } from './report.js';
 
 const MOST_NAMED = 4;

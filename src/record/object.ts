@@ -57,3 +57,11 @@ export function identityKey({ apiVersion, kind, namespace, name }: ObjectIdentit
 export function describeObject({ kind, namespace, name }: Omit<ObjectIdentity, 'apiVersion'>): string {
   return namespace ? `${kind} ${namespace}/${name}` : `${kind} ${name}`;
 }
+
+export function isCrd({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
+  return kind === 'CustomResourceDefinition' && groupOf(apiVersion) === 'apiextensions.k8s.io';
+}
+
+export function isNamespace({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
+  return kind === 'Namespace' && apiVersion === 'v1';
+}

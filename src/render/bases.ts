@@ -1,8 +1,9 @@
 import { type Localization, localizeImage, pullSecretsFor } from '../manifest/localize.js';
+import { guard } from '../manifest/stamp.js';
+import { Memo } from '../memo/memo.js';
 import type { Delivery } from '../model/delivery.js';
-import { Memo } from '../model/memo.js';
-import { HEADER } from '../output/layout.js';
 import { canonicalJson, digestOf } from '../record/digest.js';
+import { HEADER } from '../record/names.js';
 import type { KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
 import { writeYamlStream } from '../yaml/write.js';
@@ -10,7 +11,6 @@ import { synthesize } from './constructs.js';
 import { KymaBase } from './kyma-base.js';
 import { mergeNamespaces } from './namespaces.js';
 import type { Revision } from './revision.js';
-import { guard } from './stamp.js';
 
 export interface Base {
   id: string;

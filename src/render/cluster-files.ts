@@ -1,26 +1,26 @@
 import { type Localization, localizedResource, localizeImage } from '../manifest/localize.js';
+import { Memo } from '../memo/memo.js';
 import type { Delivery } from '../model/delivery.js';
-import { Memo } from '../model/memo.js';
 import { clusterComponentName, clusterDescriptor } from '../ocm/resource-list.js';
-import { withExpectation } from '../output/expectation-block.js';
-import {
-  descriptorPath,
-  type FileContent,
-  HEADER,
-  hubEntryPath,
-  hubFolder,
-  moduleFolder,
-  statePath,
-  syncPath,
-} from '../output/layout.js';
 import { digestOf } from '../record/digest.js';
 import { EXPECTATION_FORMAT } from '../record/expectation.js';
+import { HEADER } from '../record/names.js';
 import type { KubeObject } from '../record/object.js';
 import type { RenderPlan } from '../resolve/cluster-plan.js';
 import { writeYamlStream } from '../yaml/write.js';
 import { addObjects, synthesize } from './constructs.js';
 import { shortClusterName, SyncObjects } from './engines/sync-objects.js';
+import { withExpectation } from './expectation-block.js';
 import { kymaResource, specInCluster } from './kyma-resource.js';
+import {
+  descriptorPath,
+  type FileContent,
+  hubEntryPath,
+  hubFolder,
+  moduleFolder,
+  statePath,
+  syncPath,
+} from './layout.js';
 import type { Revision } from './revision.js';
 import { slot, type Stencil, stencil } from './stencil.js';
 import { chartFile, yamlFile } from './yaml-file.js';

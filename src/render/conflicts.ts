@@ -1,10 +1,10 @@
 import { inventoryOf } from '../manifest/inventory.js';
+import { stampedDigest } from '../manifest/stamp.js';
 import type { Problem } from '../problem/problem.js';
 import { describeObject, type KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
 import type { Base } from './bases.js';
 import type { Revision } from './revision.js';
-import { stampedDigest } from './stamp.js';
 
 /** Objects that two appliers in one cluster would keep overwriting. */
 export function conflictsAmong(revisions: readonly Revision[], base: Base): Problem[] {

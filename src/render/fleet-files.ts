@@ -1,14 +1,14 @@
 import { localizationFor } from '../manifest/localize.js';
+import { Memo } from '../memo/memo.js';
 import { type Delivery, deliveryLookup } from '../model/delivery.js';
-import { Memo } from '../model/memo.js';
 import type { Settings } from '../model/settings/settings.js';
-import { BASE_FILE, baseFolder, type Files, moduleFolder } from '../output/layout.js';
 import { ProblemError } from '../problem/problem.js';
 import type { ModuleExpectation } from '../record/expectation.js';
 import type { RenderPlan } from '../resolve/cluster-plan.js';
 import { type Base, Bases } from './bases.js';
 import { ClusterFiles } from './cluster-files.js';
 import { conflictsAmong } from './conflicts.js';
+import { BASE_FILE, baseFolder, type Files, moduleFolder } from './layout.js';
 import { collisionLookup } from './name-collisions.js';
 import { markerFiles, revisionFiles } from './revision-files.js';
 import type { Revision } from './revision.js';

@@ -1,11 +1,11 @@
 import { Construct } from 'constructs';
 import { readObjects, requireObjects } from '../manifest/objects.js';
+import { guard } from '../manifest/stamp.js';
 import { defaultComponentName } from '../model/template.js';
 import type { KubeObject } from '../record/object.js';
 import { addObjects, synthesize } from './constructs.js';
 import { RevisionControl } from './control/control.js';
 import { buildRevision } from './revision.js';
-import { guard } from './stamp.js';
 
 export interface KymaModuleProps {
   name: string;

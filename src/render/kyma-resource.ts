@@ -1,9 +1,9 @@
+import { guard } from '../manifest/stamp.js';
 import type { Cluster } from '../model/cluster.js';
 import type { KymaSpec } from '../model/kyma-schema.js';
-import { EMPTY_EXPECTATION } from '../output/expectation-block.js';
 import { CLUSTER_KEY, EXPECT_ANNOTATION, KYMA_API_VERSION, KYMA_NAMESPACE } from '../record/names.js';
 import type { KubeObject, Labels } from '../record/object.js';
-import { guard } from './stamp.js';
+import { EMPTY_EXPECTATION } from './expectation-block.js';
 
 /** Defaults are written out: the digest then survives storage, and the engine owns and reverts every field. */
 export function specInCluster({ channel, modules = [], skipMaintenanceWindows }: Cluster): KymaSpec {

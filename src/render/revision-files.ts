@@ -1,6 +1,11 @@
 import { findImages } from '../manifest/images.js';
-import type { Memo } from '../model/memo.js';
+import { guard, stampedDigest } from '../manifest/stamp.js';
+import type { Memo } from '../memo/memo.js';
 import { moduleDescriptor } from '../ocm/resource-list.js';
+import { HEADER } from '../record/names.js';
+import { writeYaml } from '../yaml/write.js';
+import { addObjects, synthesize } from './constructs.js';
+import { Marker, type MarkerProps, RevisionControl } from './control/control.js';
 import {
   APPLIED_FILES,
   CONTROL_FILE,
@@ -9,13 +14,11 @@ import {
   type FileContent,
   type Files,
   KUSTOMIZATION_FILE,
-} from '../output/layout.js';
-import { HEADER, MANIFEST_FILE, MARKER_FILE, NAMESPACES_FILE } from '../output/layout.js';
-import { writeYaml } from '../yaml/write.js';
-import { addObjects, synthesize } from './constructs.js';
-import { Marker, type MarkerProps, RevisionControl } from './control/control.js';
+  MANIFEST_FILE,
+  MARKER_FILE,
+  NAMESPACES_FILE,
+} from './layout.js';
 import type { Revision } from './revision.js';
-import { guard, stampedDigest } from './stamp.js';
 import { yamlFile } from './yaml-file.js';
 
 /**

@@ -1,19 +1,17 @@
 import type { ModuleContent } from '../manifest/content.js';
-import { definedKinds, type KindLookup, kindLookup } from '../manifest/kinds.js';
+import { objectProblems } from '../manifest/object-rules.js';
+import { completeModuleCR, kindsOf, type PreparedObjects, prepareObjects } from '../manifest/prepare.js';
 import type { Settings } from '../model/settings/settings.js';
 import type { Template } from '../model/template.js';
 import type { Resource } from '../ocm/descriptor.js';
 import { ProblemError } from '../problem/problem.js';
 import { digestOf } from '../record/digest.js';
-import { KYMA_NAMESPACE } from '../record/names.js';
 import type { KubeObject } from '../record/object.js';
 import type { ModuleRecord } from '../record/record.js';
 import { type Origin, within } from '../yaml/origin.js';
 import { synthesize } from './constructs.js';
 import { RevisionControl } from './control/control.js';
 import { describeRevision } from './control/record.js';
-import { objectProblems } from './object-rules.js';
-import { inNamespace, type PreparedObjects, prepareObjects, withoutServerFields } from './prepare.js';
 
 /** One version of a module with one set of mirrors and patches, whether just built or read from the output. */
 export interface Revision extends PreparedObjects {
@@ -37,16 +35,6 @@ export type RevisionSource = Pick<
 export interface RevisionOptions extends Pick<Settings, 'kinds' | 'allowSecrets'> {
   /** The CRs that the settings put in the default CR's place. */
   extraCRs?: KubeObject[];
-}
-
-export function kindsOf(objects: readonly KubeObject[], { kinds = [] }: Pick<Settings, 'kinds'>): KindLookup {
-  return kindLookup([...definedKinds(objects), ...kinds]);
-}
-
-/** A module CR with the name and the namespace that it gets where it has none. */
-export function completeModuleCR(cr: KubeObject, kinds: KindLookup): KubeObject {
-  const metadata = { ...cr.metadata, name: cr.metadata.name || 'default' };
-  return inNamespace(withoutServerFields({ ...cr, metadata }), kinds, KYMA_NAMESPACE);
 }
 
 export function buildRevision(

@@ -1,5 +1,5 @@
 import type { Chart } from 'cdk8s';
-import { HEADER } from '../output/layout.js';
+import { HEADER } from '../record/names.js';
 import { writeYamlStream } from '../yaml/write.js';
 import { synthesize } from './constructs.js';
 

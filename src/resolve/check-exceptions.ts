@@ -3,7 +3,7 @@ import { describeException, type Exception, EXCEPTION_KEYS, exceptionsIn } from 
 import type { Source } from '../model/source.js';
 import { type Problem, ProblemError } from '../problem/problem.js';
 import { suggest } from '../problem/suggest.js';
-import { DAY, parseInstant } from '../rollout/time.js';
+import { DAY, parseInstant } from '../schema/time.js';
 import { locate, within } from '../yaml/origin.js';
 import type { ClusterPlan } from './cluster-plan.js';
 

@@ -1,5 +1,5 @@
 import { inventoryOf } from '../manifest/inventory.js';
-import { Memo } from '../model/memo.js';
+import { Memo } from '../memo/memo.js';
 import { describeObject } from '../record/object.js';
 import type { Revision } from '../render/revision.js';
 import type { RenderPlan } from './cluster-plan.js';

@@ -1,10 +1,9 @@
 import { refusedFields } from '../manifest/immutable.js';
 import { inventoryOf } from '../manifest/inventory.js';
-import { isCrd } from '../manifest/kinds.js';
+import { stampedDigest } from '../manifest/stamp.js';
 import type { Risk } from '../model/settings/modules.js';
-import { describeObject, type KubeObject, type ObjectIdentity } from '../record/object.js';
+import { describeObject, isCrd, type KubeObject, type ObjectIdentity } from '../record/object.js';
 import { isVolume } from '../record/record.js';
-import { stampedDigest } from '../render/stamp.js';
 import { droppedVersions } from './stored-versions.js';
 
 const MOST_NAMED = 5;

@@ -1,4 +1,5 @@
 import type { Cluster } from '../model/cluster.js';
+import { compareVersions } from '../model/version.js';
 import type { CustomResourcePolicy, ModuleExpectation } from '../record/expectation.js';
 import { within } from '../yaml/origin.js';
 import { type Approval, approvalsFor } from './approvals.js';
@@ -6,7 +7,6 @@ import { chooseVersion } from './choose-version.js';
 import { type Decision, hold, type Reason, remembered } from './decision.js';
 import { closedGate } from './gates.js';
 import type { InstallContext } from './install.js';
-import { compareVersions } from '../model/version.js';
 
 /** More removals than this in one run need approval. */
 export const MOST_UNAPPROVED_REMOVALS = 10;

@@ -1,5 +1,5 @@
+import { append } from '../memo/memo.js';
 import { type Cluster, RENAMED_FROM } from '../model/cluster.js';
-import { append } from '../model/memo.js';
 import type { Source } from '../model/source.js';
 import { compareVersions } from '../model/version.js';
 import type { Problem } from '../problem/problem.js';

@@ -1,6 +1,5 @@
 import { versionsOf } from '../manifest/crd.js';
-import { isCrd } from '../manifest/kinds.js';
-import type { KubeObject } from '../record/object.js';
+import { isCrd, type KubeObject } from '../record/object.js';
 
 /** API versions, by the name of their CRD. */
 export type VersionsByCrd = Record<string, string[]>;

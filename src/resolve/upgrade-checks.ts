@@ -1,6 +1,6 @@
 import { schemaProblems } from '../manifest/cr-schema.js';
 import { inventoryOf } from '../manifest/inventory.js';
-import { Memo } from '../model/memo.js';
+import { Memo } from '../memo/memo.js';
 import type { Settings } from '../model/settings/settings.js';
 import type { Template } from '../model/template.js';
 import type { Problem } from '../problem/problem.js';

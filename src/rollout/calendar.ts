@@ -1,6 +1,6 @@
 import type { Zone } from 'luxon';
+import { DAY, MINUTE } from '../schema/time.js';
 import type { Origin } from '../yaml/origin.js';
-import { DAY, MINUTE } from './time.js';
 
 // A clock change can cancel one week's window, so look at two.
 const DAYS_AHEAD = 15;

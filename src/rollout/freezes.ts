@@ -2,10 +2,10 @@ import { picks, type Settings } from '../model/settings/settings.js';
 import { fail } from '../problem/problem.js';
 import { suggest } from '../problem/suggest.js';
 import type { Labels } from '../record/object.js';
+import { describeInstant, parseInstant } from '../schema/time.js';
 import { locate, within } from '../yaml/origin.js';
 import type { Span } from './calendar.js';
 import type { Verdict } from './change.js';
-import { describeInstant, parseInstant } from './time.js';
 
 type Freeze = Span & Omit<NonNullable<Settings['freezes']>[number], 'begin' | 'end'>;
 

@@ -1,14 +1,13 @@
 import type { Brake } from '../model/settings/rollout.js';
 import { rulesFor, type Settings } from '../model/settings/settings.js';
-import type { Source } from '../model/source.js';
+import { modulesIn, type Source } from '../model/source.js';
 import { sameVersion } from '../model/version.js';
 import type { Problem } from '../problem/problem.js';
 import type { Labels } from '../record/object.js';
 import type { Reason } from '../resolve/decision.js';
+import { parseInstant } from '../schema/time.js';
 import { locate, within } from '../yaml/origin.js';
 import type { Upgrade } from './change.js';
-import { modulesIn } from './source-modules.js';
-import { parseInstant } from './time.js';
 
 /** The override that lets an upgrade skip a brake. */
 export function overrideFor(

@@ -1,13 +1,13 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
-import { closed, LabelSelector, optional } from '../model/schema.js';
-import { validate } from '../model/validate.js';
 import { fail } from '../problem/problem.js';
 import { isRecord } from '../record/object.js';
+import { closed, LabelSelector, optional } from '../schema/schema.js';
+import { CLOCK, DATE, OFFSET } from '../schema/time.js';
+import { validate } from '../schema/validate.js';
 import { startOf } from '../source/tree.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import { readYaml, type YamlDocument } from '../yaml/read.js';
 import type { SourceText } from '../yaml/syntax.js';
-import { CLOCK, DATE, OFFSET } from './time.js';
 
 const Time = Type.String({
   pattern: `^(?:${DATE}T)?${CLOCK}${OFFSET}?$`,

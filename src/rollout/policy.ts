@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { Memo } from '../model/memo.js';
+import { Memo } from '../memo/memo.js';
 import { fail, messageOf, type Problem } from '../problem/problem.js';
 import type { Labels } from '../record/object.js';
 import { matchesSelector } from '../record/selector.js';

@@ -1,6 +1,6 @@
 import type { Cluster } from '../model/cluster.js';
 import type { Brake } from '../model/settings/rollout.js';
-import type { Source } from '../model/source.js';
+import { modulesIn, type Source } from '../model/source.js';
 import { type Problem, problemsOf } from '../problem/problem.js';
 import { type ClusterPlan, isRendered } from '../resolve/cluster-plan.js';
 import { type Decision, hold } from '../resolve/decision.js';
@@ -9,7 +9,6 @@ import { startsRemoval, type Upgrade, upgradeIn, type Verdict, type Wait, withIm
 import { Freezes } from './freezes.js';
 import { idleOverrides, overrideFor } from './overrides.js';
 import type { MaintenancePolicy } from './policy.js';
-import { modulesIn } from './source-modules.js';
 import { Snapshots } from './snapshot.js';
 import { Waves, type WholeFleet } from './waves.js';
 import { judgeWindow, loadPolicy, needsDowntime } from './windows.js';

@@ -1,13 +1,13 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { closed, oneOf, optional } from '../model/schema.js';
 import type { Source } from '../model/source.js';
-import { validate } from '../model/validate.js';
 import { fail, type Problem, problemsOf } from '../problem/problem.js';
 import { textAt } from '../record/fields.js';
 import { OWN_API_GROUP } from '../record/names.js';
+import { closed, oneOf, optional } from '../schema/schema.js';
+import { Instant, MINUTE, parseDuration } from '../schema/time.js';
+import { validate } from '../schema/validate.js';
 import { locate, within } from '../yaml/origin.js';
 import type { YamlDocument } from '../yaml/read.js';
-import { Instant, MINUTE, parseDuration } from './time.js';
 
 const API_VERSION = `${OWN_API_GROUP}/v1`;
 const KIND = 'StatusSnapshot';

@@ -1,6 +1,6 @@
 import type { Wave } from '../model/settings/rollout.js';
+import { parseDuration } from '../schema/time.js';
 import { type Snapshots, timeOf } from './snapshot.js';
-import { parseDuration } from './time.js';
 
 /** A cluster whose health tells whether later waves may have a version. */
 export interface Witness {

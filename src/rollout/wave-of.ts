@@ -1,9 +1,9 @@
 import { picks, type Settings } from '../model/settings/settings.js';
-import { statePath } from '../output/layout.js';
 import { readRendered } from '../output/read-revision.js';
 import { problemsOf } from '../problem/problem.js';
 import { CLUSTER_KEY } from '../record/names.js';
 import type { Labels } from '../record/object.js';
+import { statePath } from '../render/layout.js';
 import type { ClusterPlan } from '../resolve/cluster-plan.js';
 import type { Tree } from '../source/tree.js';
 

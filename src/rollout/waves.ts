@@ -1,15 +1,15 @@
-import { append } from '../model/memo.js';
+import { append } from '../memo/memo.js';
 import type { Wave } from '../model/settings/rollout.js';
 import type { Settings } from '../model/settings/settings.js';
-import { requireUnique } from '../model/validate.js';
 import type { Labels } from '../record/object.js';
 import type { ClusterPlan } from '../resolve/cluster-plan.js';
 import type { Reason } from '../resolve/decision.js';
+import { describeInstant } from '../schema/time.js';
+import { requireUnique } from '../schema/validate.js';
 import type { Tree } from '../source/tree.js';
 import { within } from '../yaml/origin.js';
 import type { Upgrade, Verdict } from './change.js';
 import type { Snapshots } from './snapshot.js';
-import { describeInstant } from './time.js';
 import { type GateResult, judgeGate, type Standing } from './wave-gate.js';
 import { labelsOf, waveIndexOf } from './wave-of.js';
 import { type AttachRevisions, chooseWitnesses, toWitnesses } from './witnesses.js';

@@ -2,13 +2,13 @@ import type { Cluster } from '../model/cluster.js';
 import type { Source } from '../model/source.js';
 import { fail } from '../problem/problem.js';
 import type { Decision, Reason } from '../resolve/decision.js';
+import { describeInstant, parseDuration } from '../schema/time.js';
 import { readText, resolveLink } from '../source/tree.js';
 import { locate, within } from '../yaml/origin.js';
 import type { Span } from './calendar.js';
 import type { Upgrade, Verdict } from './change.js';
 import type { Freezes } from './freezes.js';
 import type { MaintenancePolicy } from './policy.js';
-import { describeInstant, parseDuration } from './time.js';
 
 const DEFAULT_MIN_REMAINING = '20m';
 

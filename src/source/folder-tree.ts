@@ -10,8 +10,16 @@ import {
 } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { fail, messageOf, ProblemError } from '../problem/problem.js';
-import { byName, isOutside, MAX_FILE_BYTES, refuseLargeFile, refuseLink, startOf } from './tree.js';
-import type { Tree, TreeEntry } from './tree.js';
+import {
+  byName,
+  isOutside,
+  MAX_FILE_BYTES,
+  refuseLargeFile,
+  refuseLink,
+  startOf,
+  type Tree,
+  type TreeEntry,
+} from './tree.js';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'EISDIR']);
 

@@ -4,6 +4,7 @@ import { HEADER } from '../record/names.js';
 import type { SourceText } from '../yaml/syntax.js';
 import { childPath, readText, type Tree, type TreeEntry } from './tree.js';
 
+export const VENDOR_FOLDER = 'vendor';
 export const OBJECT_FILE = /\.(?:ya?ml|json)$/i;
 // A Helm chart's templates are not YAML, and rendered output holds Kyma CRs of its own.
 const SKIPPED_FOLDER_MARKS = new Set(['Chart.yaml', 'render.lock']);

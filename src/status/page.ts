@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { ClusterSnapshot } from '../rollout/snapshot.js';
-import { formatInstant } from '../rollout/time.js';
+import { formatInstant } from '../schema/time.js';
 import { clusterHealth, HEALTHS, moduleHealth, versionOf } from './health.js';
 
 const asset = (name: string): string =>

@@ -1,7 +1,7 @@
 import { redactUrls } from '../problem/redact.js';
 import { isStale, type KymaReport, type ModuleReport, readKymaStatus } from '../record/status.js';
 import type { ClusterSnapshot, ModuleSnapshot } from '../rollout/snapshot.js';
-import { formatInstant } from '../rollout/time.js';
+import { formatInstant } from '../schema/time.js';
 import type { Earlier } from './earlier.js';
 import type { Answer } from './observe.js';
 

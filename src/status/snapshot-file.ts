@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { readSnapshotText } from '../model/snapshot-text.js';
 import { fail, messageOf } from '../problem/problem.js';
 import { textAt } from '../record/fields.js';
 import { type ClusterSnapshot, readSnapshot, writeSnapshot } from '../rollout/snapshot.js';
-import { readSnapshotText } from '../rollout/snapshot-text.js';
 import { byName, startOf } from '../source/tree.js';
 import { writeAtomically } from '../tool/write-atomically.js';
 import { decodeText } from '../yaml/decode.js';

@@ -1,9 +1,9 @@
-import { argo } from './argo.js';
-import { flux } from './flux.js';
-import { startRig } from './rig.js';
 import { eventually } from '../support/eventually.js';
 import { runGuide } from '../support/guide.js';
 import { describeWith } from '../support/optional.js';
+import { argo } from './argo.js';
+import { flux } from './flux.js';
+import { startRig } from './rig.js';
 
 describeWith(...flux.needs, ...argo.needs)('the guide to changing the engine', () => {
   test('moves a cluster from Flux to Argo CD, and replaces no object', async () => {

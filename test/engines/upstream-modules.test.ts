@@ -1,7 +1,7 @@
 import { compareVersions } from '../../src/model/version.js';
+import { cleanUp } from '../support/cleanup.js';
 import { addCorpusModule, corpusModules } from '../support/corpus.js';
 import { describeWith } from '../support/optional.js';
-import { cleanUp } from '../support/cleanup.js';
 import { argo } from './argo.js';
 import { flux } from './flux.js';
 import { startRig } from './rig.js';

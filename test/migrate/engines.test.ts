@@ -1,10 +1,10 @@
 import { adopt } from '../../src/migrate/adopt/adopt.js';
+import { writeYamlStream } from '../../src/yaml/write.js';
 import { argo } from '../engines/argo.js';
 import { flux } from '../engines/flux.js';
 import { startRig } from '../engines/rig.js';
 import { cleanUp } from '../support/cleanup.js';
 import { describeWith } from '../support/optional.js';
-import { writeYamlStream } from '../../src/yaml/write.js';
 import { ENGINES, essence, installersOn, managersOf, objectsOf } from './installers.js';
 
 for (const engine of [flux, argo]) {

@@ -2,9 +2,9 @@
 import { KubeClient } from '../../src/kube/client.js';
 import { ifNotFound } from '../../src/kube/error.js';
 import { readObjects } from '../../src/manifest/objects.js';
-import { applyRank } from '../../src/render/prepare.js';
-import { KymaCrd } from '../../src/render/kyma-crd.js';
+import { applyRank } from '../../src/manifest/prepare.js';
 import { synthesize } from '../../src/render/constructs.js';
+import { KymaCrd } from '../../src/render/kyma-crd.js';
 import { onCleanUp } from '../support/cleanup.js';
 import { corpusFiles, readCorpus } from '../support/corpus.js';
 import { eventually } from '../support/eventually.js';

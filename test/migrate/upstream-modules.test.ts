@@ -1,7 +1,6 @@
-import { isCrd } from '../../src/manifest/kinds.js';
 import { adopt } from '../../src/migrate/adopt/adopt.js';
 import { importFleet } from '../../src/migrate/import/import.js';
-import { isRecord } from '../../src/record/object.js';
+import { isCrd, isRecord } from '../../src/record/object.js';
 import { startCluster } from '../support/cluster.js';
 import { readCorpus } from '../support/corpus.js';
 import { TestFleet } from '../support/fleet.js';

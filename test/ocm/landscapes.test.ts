@@ -12,8 +12,10 @@ import {
   messagesOf,
   ours,
   pushImage,
+  refusal,
+  workloadOf,
+  writeFiles,
 } from './support.js';
-import { refusal, workloadOf, writeFiles } from './support.js';
 
 const BROKER = { name: 'kyma-project.io/kcp/broker', version: '1.0.0', manifest: 'chart' };
 

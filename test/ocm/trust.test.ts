@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeComponent } from '../../src/ocm/build/write.js';
+import { writeComponent } from '../../src/component/write.js';
 import { imageResource } from '../../src/ocm/image-resource.js';
 import { moduleDescriptor } from '../../src/ocm/resource-list.js';
 import { DEFAULT_NORMALISATION } from '../../src/ocm/signing/normalise.js';

@@ -10,12 +10,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { changesTo } from '../../src/output/changes.js';
-import { textOf } from '../../src/output/layout.js';
-import { readOutput } from '../../src/output/previous.js';
 import { compileFleet } from '../../src/fleet/compile.js';
 import { decideFleet } from '../../src/fleet/decide.js';
 import { openSource } from '../../src/fleet/source-checkout.js';
+import { changesTo } from '../../src/output/changes.js';
+import { readOutput } from '../../src/output/previous.js';
+import { textOf } from '../../src/render/layout.js';
 import { folderTree } from '../../src/source/folder-tree.js';
 import { CLI, filesIn, TestFleet } from '../support/fleet.js';
 import { start, tryRun } from '../support/process.js';

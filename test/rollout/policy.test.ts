@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { ProblemError } from '../../src/problem/problem.js';
 import { MaintenancePolicy } from '../../src/rollout/policy.js';
-import { formatInstant, MINUTE } from '../../src/rollout/time.js';
+import { formatInstant, MINUTE } from '../../src/schema/time.js';
 import { decodeText } from '../../src/yaml/decode.js';
 import { writeYamlStream } from '../../src/yaml/write.js';
 import { corpusPath, describeWith } from '../support/optional.js';

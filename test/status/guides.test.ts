@@ -1,4 +1,4 @@
-import { formatInstant, MINUTE } from '../../src/rollout/time.js';
+import { formatInstant, MINUTE } from '../../src/schema/time.js';
 import { startCluster } from '../support/cluster.js';
 import { TestFleet } from '../support/fleet.js';
 import { runGuide } from '../support/guide.js';

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
+import { readSnapshotText } from '../../src/model/snapshot-text.js';
 import { readSnapshot, writeSnapshot } from '../../src/rollout/snapshot.js';
-import { readSnapshotText } from '../../src/rollout/snapshot-text.js';
 import { clusterHealth, moduleHealth } from '../../src/status/health.js';
 import { reportsByCluster, toSighting } from '../../src/status/reports.js';
 import { status } from '../../src/status/status.js';
 import { tableRows } from '../../src/status/table.js';
+import { snapshotOf } from '../rollout/snapshots.js';
 import { tempDir } from '../support/cleanup.js';
 import { git, TestFleet } from '../support/fleet.js';
-import { snapshotOf } from '../rollout/snapshots.js';
 import { kymaStatus } from './kyma-status.js';
 
 const NOW = '2027-01-05T10:00:00Z';

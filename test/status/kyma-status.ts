@@ -1,5 +1,5 @@
-import { HEARTBEAT_CONDITION } from '../../src/record/status.js';
 import { hashOf } from '../../src/record/record.js';
+import { HEARTBEAT_CONDITION } from '../../src/record/status.js';
 
 /** A Kyma CR's status as the agent writes it. Each module has a name, a revision, and any other field. */
 export function kymaStatus(modules, { heartbeat, changedAt = heartbeat, state = 'Ready' }) {

@@ -4,8 +4,8 @@ import { tempDir } from '../support/cleanup.js';
 import { startCluster } from '../support/cluster.js';
 import { cli, TestFleet } from '../support/fleet.js';
 import { freePort, serveHttp } from '../support/ports.js';
-import { applyKyma, kubeconfigWith, writeStatus } from './live-cluster.js';
 import { kymaStatus } from './kyma-status.js';
+import { applyKyma, kubeconfigWith, writeStatus } from './live-cluster.js';
 
 const at = (clock) => `2027-01-05T${clock}:00Z`;
 

@@ -9,7 +9,7 @@ import { tempDir } from './cleanup.js';
 import { tryRun } from './process.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
-export const CLI = join(PROJECT, 'dist/cli/main.js');
+export const CLI = join(PROJECT, 'dist/bin/main.js');
 export const DEMO = join(PROJECT, 'fixtures/fleet');
 
 const API_VERSION = 'operator.kyma-project.io/v1beta2';

@@ -8,5 +8,5 @@ mkdir -p "$folder/bin"
 tar -xzf "$(dirname "$0")/kyma-gitops.tgz" -C "$folder"
 cd "$folder/package"
 npm ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error
-chmod +x dist/cli/main.js
-ln -sf ../package/dist/cli/main.js ../bin/kyma-gitops
+chmod +x dist/bin/main.js
+ln -sf ../package/dist/bin/main.js ../bin/kyma-gitops

@@ -1,7 +1,6 @@
 import { KubeError } from '../../kube/error.js';
-import { isCrd } from '../../manifest/kinds.js';
 import type { ModuleExpectation } from '../../record/expectation.js';
-import { describeObject, identityKey } from '../../record/object.js';
+import { describeObject, identityKey, isCrd } from '../../record/object.js';
 import { crdNameOf, isCustomGroup, isVolume, namespacesOf, type RecordedObject } from '../../record/record.js';
 import { matchesSelector } from '../../record/selector.js';
 import { type Blockers, describeBlockers } from '../../record/status.js';

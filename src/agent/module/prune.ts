@@ -1,5 +1,4 @@
-import { isCrd } from '../../manifest/kinds.js';
-import { describeObject, identityKey } from '../../record/object.js';
+import { describeObject, identityKey, isCrd } from '../../record/object.js';
 import { crdNameOf, isVolume, type ModuleRecord, namespacesOf, type RecordedObject } from '../../record/record.js';
 import type { StoredRecord } from '../cluster/control-state.js';
 import type { Instance } from '../cluster/instances.js';

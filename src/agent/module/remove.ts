@@ -1,6 +1,5 @@
-import { isCrd } from '../../manifest/kinds.js';
 import { INTENT_FORMAT } from '../../record/control.js';
-import { describeObject, type ObjectIdentity } from '../../record/object.js';
+import { describeObject, isCrd, type ObjectIdentity } from '../../record/object.js';
 import {
   blockerCount,
   blockingKinds,

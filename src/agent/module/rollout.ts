@@ -1,7 +1,6 @@
 import pLimit from 'p-limit';
 import { DIGEST_ANNOTATION } from '../../record/names.js';
-import { describeObject, identityKey } from '../../record/object.js';
-import { isCrd } from '../../manifest/kinds.js';
+import { describeObject, identityKey, isCrd } from '../../record/object.js';
 import { crdNameOf, type ModuleRecord, type RecordedObject } from '../../record/record.js';
 import { instanceView, readCrd } from '../cluster/instances.js';
 import type { View } from '../cluster/reader.js';

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { Memo } from '../../model/memo.js';
+import { Memo } from '../../memo/memo.js';
 import { OPTIONAL_CHECKS, type OptionalCheck } from '../../model/settings/checks.js';
 import type { Source } from '../../model/source.js';
 import { compareVersions } from '../../model/version.js';

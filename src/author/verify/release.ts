@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { ContentLoader, type ModuleContent } from '../../manifest/content.js';
 import { findImages } from '../../manifest/images.js';
+import { isUrl, urlLockPath } from '../../manifest/vendored.js';
 import type { Source } from '../../model/source.js';
 import type { Template } from '../../model/template.js';
 import { imageOf } from '../../ocm/descriptor.js';
@@ -8,7 +9,6 @@ import { parseImage } from '../../ocm/image-reference.js';
 import { problemsOf } from '../../problem/problem.js';
 import { digestOf } from '../../record/digest.js';
 import { isOutside } from '../../source/tree.js';
-import { isUrl, urlLockPath } from '../../vendor/store.js';
 
 /** A template, with the revision of the source that it is in. */
 export class Release {

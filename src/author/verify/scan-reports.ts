@@ -1,13 +1,12 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Static, Type } from '@sinclair/typebox';
-import { nullableList } from '../../model/nullable-list.js';
-import { optional } from '../../model/schema.js';
-import { validate } from '../../model/validate.js';
-import { parseJson } from '../../output/expectation-block.js';
 import { fail } from '../../problem/problem.js';
 import { valueAt } from '../../record/object.js';
+import { nullableList, optional } from '../../schema/schema.js';
+import { validate } from '../../schema/validate.js';
 import { startOf } from '../../source/tree.js';
+import { parseJson } from '../../yaml/json.js';
 import type { SourceText } from '../../yaml/syntax.js';
 import { readUserFile } from '../user-file.js';
 

@@ -7,9 +7,9 @@ import { SETTINGS_FILE } from '../../model/settings/settings.js';
 import { readSource, type Source } from '../../model/source.js';
 import { fail, problemsOf } from '../../problem/problem.js';
 import { canonicalJson } from '../../record/digest.js';
+import { readAsFleet } from '../enclosing-fleet.js';
 import { CONFIG_FILE } from '../module-config.js';
 import { readModule } from '../module.js';
-import { readAsFleet } from '../enclosing-fleet.js';
 import { componentOf, templateFiles } from '../template-files.js';
 
 export interface SourcesOptions {

@@ -1,5 +1,5 @@
+import { Memo } from '../../memo/memo.js';
 import { type CatalogModule, templateFor } from '../../model/catalog.js';
-import { Memo } from '../../model/memo.js';
 import type { Source } from '../../model/source.js';
 import type { Template } from '../../model/template.js';
 import { compareVersions } from '../../model/version.js';

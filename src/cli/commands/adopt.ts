@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { AdoptedModule, AdoptOptions } from '../../migrate/adopt/adopt.js';
 import type { Installer } from '../../migrate/adopt/installers.js';
+import { count } from '../../problem/wording.js';
 import { examples, outOption } from '../options.js';
-import { count, print, printable, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
+import { print, printable, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
 
 type Options = AdoptOptions & { manager?: string[]; handBack?: Installer };
 

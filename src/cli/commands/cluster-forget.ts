@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { StoreOptions } from '../../fleet/output-store.js';
+import { count } from '../../problem/wording.js';
 import { addBranchOptions, examples, outOption, sourceOption } from '../options.js';
-import { count, progressLines, tell } from '../terminal.js';
+import { progressLines, tell } from '../terminal.js';
 
 export function register(parent: Command): void {
   const command = parent

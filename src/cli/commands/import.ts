@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { ImportOptions } from '../../migrate/import/import.js';
+import { count } from '../../problem/wording.js';
 import { examples } from '../options.js';
 import { addSettingsOptions } from '../settings-options.js';
-import { count, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
+import { progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
 
 export function register(parent: Command): void {
   const command = parent

@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { InitOptions } from '../../init/init.js';
+import { count } from '../../problem/wording.js';
 import { examples } from '../options.js';
 import { addSettingsOptions } from '../settings-options.js';
-import { count, print, printable, tell } from '../terminal.js';
+import { print, printable, tell } from '../terminal.js';
 
 export function register(parent: Command): void {
   const command = parent

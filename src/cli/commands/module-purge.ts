@@ -1,10 +1,11 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { fail } from '../../problem/problem.js';
+import { count } from '../../problem/wording.js';
 import { describeObject } from '../../record/object.js';
 import { addClusterOptions, type ClusterOptions } from '../cluster-options.js';
 import { examples } from '../options.js';
-import { count, printTable, progressLines, reportProblems, tell } from '../terminal.js';
+import { printTable, progressLines, reportProblems, tell } from '../terminal.js';
 
 interface PurgeOptions extends ClusterOptions {
   all?: boolean;

@@ -11,8 +11,8 @@ export function register(parent: Command): void {
     .option('--overwrite', 'replace a version that is there with other content')
     .addHelpText('after', examples('ocm build', 'ocm build config/component.yaml --to dist/components.tgz'))
     .action(async (config: string, { to, overwrite }: { to: string; overwrite?: boolean }) => {
-      const { buildComponents } = await import('../../ocm/build/build-file.js');
-      const { writeComponent } = await import('../../ocm/build/write.js');
+      const { buildComponents } = await import('../../component/build-file.js');
+      const { writeComponent } = await import('../../component/write.js');
       const { formatComponentAddress } = await import('../../ocm/location.js');
       for (const built of await buildComponents(config)) {
         const { component } = built.descriptor;

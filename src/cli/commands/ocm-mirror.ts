@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { FleetMirrorOptions } from '../../fleet/mirror-fleet.js';
+import { count } from '../../problem/wording.js';
 import { clusterOption, examples, formatOption, outOption, selectorOption } from '../options.js';
-import { count, printJson, printTable, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
+import { printJson, printTable, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
 
 type Options = FleetMirrorOptions & { cluster?: string[]; output: string };
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { RenderOptions, RenderResult } from '../../fleet/render.js';
+import { count } from '../../problem/wording.js';
 import {
   addBranchOptions,
   clusterOption,
@@ -9,7 +10,7 @@ import {
   refOption,
   selectorOption,
 } from '../options.js';
-import { count, print, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
+import { print, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
 
 export function register(parent: Command): void {
   const command = parent

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { count } from '../../problem/wording.js';
 import type { StatusOptions } from '../../status/status.js';
 import { clusterOption, examples, formatOption, nowOption, outOption, selectorOption } from '../options.js';
 import { addBaseOptions } from '../preview-options.js';
-import { count, print, printTable, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
+import { print, printTable, progressLines, reportProblems, reportWarnings, tell } from '../terminal.js';
 
 interface Options extends StatusOptions {
   cluster?: string[];

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { count } from '../../problem/wording.js';
 import { examples, outOption } from '../options.js';
-import { count, print, progressLines, reportProblems, tell } from '../terminal.js';
+import { print, progressLines, reportProblems, tell } from '../terminal.js';
 
 export function register(parent: Command): void {
   parent

@@ -1,14 +1,13 @@
 // The reverse of an adoption. While the engine's field manager stays, no upgrade by another installer drops a field.
 import type { KubeClient, LiveObject } from '../../kube/client.js';
 import { ifNotFound } from '../../kube/error.js';
-import { isNamespace } from '../../manifest/kinds.js';
+import { withAnnotations } from '../../manifest/stamp.js';
 import { fail } from '../../problem/problem.js';
 import { CONTROL_LABEL, intentName, RECORD_KEY } from '../../record/control.js';
 import { textAt } from '../../record/fields.js';
 import { AGENT_NAMESPACE } from '../../record/names.js';
-import { groupOf, identityKey, type ObjectIdentity } from '../../record/object.js';
+import { groupOf, identityKey, isNamespace, type ObjectIdentity } from '../../record/object.js';
 import type { ModuleRecord } from '../../record/record.js';
-import { withAnnotations } from '../../render/stamp.js';
 import { type ClusterAccess, connect } from './adopt.js';
 import { ownershipsOf, withOwnerships } from './fields.js';
 import { describeRelease, findRetiredRelease, type ReleaseName, restoreRelease } from './helm-release.js';

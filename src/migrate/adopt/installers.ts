@@ -1,7 +1,7 @@
 // How each installer marks the objects that it manages.
+import { ARGO_COMPARE_OPTIONS, ARGO_SYNC_OPTIONS, FLUX_GUARDS } from '../../manifest/stamp.js';
 import { DIGEST_ANNOTATION, KYMA_GROUP } from '../../record/names.js';
 import { type KubeObject, type Labels, valueAt } from '../../record/object.js';
-import { ARGO_COMPARE_OPTIONS, ARGO_SYNC_OPTIONS, FLUX_GUARDS } from '../../render/stamp.js';
 import { type Ownership, ownershipsOf } from './fields.js';
 
 /** The field manager under which each applies on the server side. */

@@ -1,10 +1,10 @@
 // The dry run: all that the adoption of one module would do, and all that speaks against it.
 import pLimit from 'p-limit';
 import type { KubeClient } from '../../kube/client.js';
-import { definedKinds, isNamespace } from '../../manifest/kinds.js';
+import { definedKinds } from '../../manifest/kinds.js';
 import { type Problem, problemsOf } from '../../problem/problem.js';
 import type { ModuleExpectation } from '../../record/expectation.js';
-import { describeObject, type KubeObject } from '../../record/object.js';
+import { describeObject, isNamespace, type KubeObject } from '../../record/object.js';
 import { describeOverlap, findOverlaps } from '../../record/overlap.js';
 import { type Ownership, ownershipsOf } from './fields.js';
 import { describeRelease, findReleases, type FoundRelease, type HelmRelease } from './helm-release.js';

@@ -2,13 +2,12 @@
 import pRetry from 'p-retry';
 import type { KubeClient, LiveObject } from '../../kube/client.js';
 import { hasStatus, ifNotFound } from '../../kube/error.js';
-import { isNamespace } from '../../manifest/kinds.js';
+import { stampedDigest } from '../../manifest/stamp.js';
 import { fail } from '../../problem/problem.js';
-import { describeObject, type KubeObject, valueAt } from '../../record/object.js';
+import { describeObject, isNamespace, type KubeObject, valueAt } from '../../record/object.js';
 import type { ObjectAddress } from '../../record/record.js';
-import { stampedDigest } from '../../render/stamp.js';
 import { type Change, changesBetween } from './changes.js';
-import { ownershipsOf, withOwnerships, withoutFieldsOf } from './fields.js';
+import { ownershipsOf, withoutFieldsOf, withOwnerships } from './fields.js';
 import { INSTALLER_MARKS, installersOf, withoutMarks } from './installers.js';
 
 export interface Managers {

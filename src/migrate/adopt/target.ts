@@ -1,11 +1,11 @@
 import type { KubeClient, LiveObject } from '../../kube/client.js';
-import { statePath, syncPath } from '../../output/layout.js';
 import { requireRendered } from '../../output/read-revision.js';
 import { RenderedFleet } from '../../output/rendered-fleet.js';
 import { fail } from '../../problem/problem.js';
 import { suggest } from '../../problem/suggest.js';
 import type { ModuleExpectation } from '../../record/expectation.js';
 import { CLUSTER_KEY, KYMA_GROUP, KYMA_NAMESPACE } from '../../record/names.js';
+import { statePath, syncPath } from '../../render/layout.js';
 import { folderTree } from '../../source/folder-tree.js';
 import { ENGINE_MANAGERS } from './installers.js';
 

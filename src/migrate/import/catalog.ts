@@ -1,14 +1,14 @@
+import { isUrl } from '../../manifest/vendored.js';
+import { append } from '../../memo/memo.js';
 import { type Catalog, catalogModule } from '../../model/catalog.js';
-import { append } from '../../model/memo.js';
 import { conflictBetween } from '../../model/duplicates.js';
 import { readReleaseMeta, type ReleaseMeta } from '../../model/release-meta.js';
 import { moduleNameOf, readTemplate, type Template } from '../../model/template.js';
 import { sameVersion } from '../../model/version.js';
-import type { Files } from '../../output/layout.js';
 import { ProblemError } from '../../problem/problem.js';
 import { KYMA_API_VERSION, KYMA_GROUP } from '../../record/names.js';
 import { isRecord, type KubeObject, valueAt } from '../../record/object.js';
-import { isUrl } from '../../vendor/store.js';
+import type { Files } from '../../render/layout.js';
 import type { YamlDocument } from '../../yaml/read.js';
 import { writeYaml } from '../../yaml/write.js';
 import { withoutCredentials } from './credentials.js';

@@ -1,10 +1,10 @@
 import { templateFor } from '../../model/catalog.js';
 import { type Cluster, clusterNameOf, hasKymaFlag, isClusterName, readCluster } from '../../model/cluster.js';
-import type { Files } from '../../output/layout.js';
 import { fail, formatPosition } from '../../problem/problem.js';
 import { listAt, textAt } from '../../record/fields.js';
 import { CLUSTER_KEY, KYMA_API_VERSION, KYMA_GROUP } from '../../record/names.js';
 import { type Labels, valueAt } from '../../record/object.js';
+import type { Files } from '../../render/layout.js';
 import { locate, type Origin } from '../../yaml/origin.js';
 import type { YamlDocument } from '../../yaml/read.js';
 import type { ImportedCatalog } from './catalog.js';

@@ -1,6 +1,6 @@
+import { Memo } from '../../memo/memo.js';
 import type { Cluster } from '../../model/cluster.js';
 import { formatImportedVersions, IMPORTED_VERSIONS } from '../../model/imported-versions.js';
-import { Memo } from '../../model/memo.js';
 import { CLUSTER_KEY, KYMA_API_VERSION } from '../../record/names.js';
 import { slot, type Stencil, stencil } from '../../render/stencil.js';
 import { readPlainScalar } from '../../yaml/scalars.js';

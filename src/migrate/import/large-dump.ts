@@ -1,9 +1,9 @@
 // A fleet's dump is one List of many megabytes, whose syntax tree would take gigabytes. So it is read piece by piece.
-import { parseJson } from '../../output/expectation-block.js';
 import { problemsOf } from '../../problem/problem.js';
 import type { Progress } from '../../problem/progress.js';
 import { textAt } from '../../record/fields.js';
 import { describeObject } from '../../record/object.js';
+import { parseJson } from '../../yaml/json.js';
 import { flattenLists, readYaml, type YamlDocument } from '../../yaml/read.js';
 import { ShapeReader } from '../../yaml/shapes.js';
 import type { SourceText } from '../../yaml/syntax.js';

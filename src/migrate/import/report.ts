@@ -1,5 +1,5 @@
 import { describeClusters } from '../../fleet/findings.js';
-import { append } from '../../model/memo.js';
+import { append } from '../../memo/memo.js';
 import { type Problem, ProblemError, problemsOf } from '../../problem/problem.js';
 
 // Placing an error in a large dump takes time, and the first ones tell enough.

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { closed, DnsLabel, DnsName, flag, LabelSelector, oneOf, optional } from '../schema.js';
+import { closed, DnsLabel, DnsName, flag, LabelSelector, oneOf, optional } from '../../schema/schema.js';
 
 const perClusterName = (description: string): ReturnType<typeof Type.String> =>
   Type.String({

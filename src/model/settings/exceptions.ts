@@ -1,7 +1,7 @@
 import { type Static, type TOptional, type TString, Type } from '@sinclair/typebox';
-import { DATE } from '../../rollout/time.js';
+import { closed, DnsLabel, flag, FreeObject, LabelSelector, optional, text, Version } from '../../schema/schema.js';
+import { DATE } from '../../schema/time.js';
 import { DefaultCR } from '../kyma-schema.js';
-import { closed, DnsLabel, flag, FreeObject, LabelSelector, optional, text, Version } from '../schema.js';
 
 const exception = {
   module: DnsLabel,

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { closed, DnsLabel, flag, LabelSelector, oneOf, optional, text, Version } from '../schema.js';
+import { closed, DnsLabel, flag, LabelSelector, oneOf, optional, text, Version } from '../../schema/schema.js';
 
 const target = { module: DnsLabel, selector: optional(LabelSelector) };
 

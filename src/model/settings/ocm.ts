@@ -11,7 +11,7 @@ import {
   optional,
   text,
   Version,
-} from '../schema.js';
+} from '../../schema/schema.js';
 
 const registryPrefix = (description: string): ReturnType<typeof Type.String> =>
   Type.String({

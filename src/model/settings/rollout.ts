@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { duration, Instant } from '../../rollout/time.js';
-import { closed, DnsLabel, LabelSelector, oneOf, optional, text, Version } from '../schema.js';
+import { closed, DnsLabel, LabelSelector, oneOf, optional, text, Version } from '../../schema/schema.js';
+import { duration, Instant } from '../../schema/time.js';
 
 const selector = optional(LabelSelector);
 

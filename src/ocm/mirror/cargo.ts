@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Static, Type } from '@sinclair/typebox';
-import { oneOf, optional } from '../../model/schema.js';
 import { fail } from '../../problem/problem.js';
+import { oneOf, optional } from '../../schema/schema.js';
 import { writeAtomically } from '../../tool/write-atomically.js';
 import { artifactOf } from '../descriptor.js';
-import { recordedDigest } from '../signing/digests.js';
 import { formatImage, type ImageReference, moveImage, parseImage, qualify, repositoryOf } from '../image-reference.js';
+import { parseComponentAddress } from '../location.js';
+import { recordedDigest } from '../signing/digests.js';
 import { parseAs } from '../store/blobs.js';
 import {
   componentsIn,
@@ -19,7 +20,6 @@ import { Ctf } from '../store/ctf.js';
 import { registries } from '../store/registry.js';
 import type { Workspace } from '../store/repository.js';
 import type { Place } from '../store/store.js';
-import { parseComponentAddress } from '../location.js';
 
 const LIST_FILE = 'images.json';
 const LIST_FORMAT = 'kyma-gitops/mirror/v1';

@@ -6,7 +6,7 @@ import type { StoredComponent } from '../store/component.js';
 import { isEmbeddedArtifact, openEmbeddedArtifact } from '../store/embedded.js';
 import { withLayout } from '../store/layout.js';
 import { type Outcome, publishComponent } from '../store/publish.js';
-import { type Repository, type Workspace } from '../store/repository.js';
+import type { Repository, Workspace } from '../store/repository.js';
 import { requireImage } from './cargo.js';
 import type { ImageCopier } from './copy-image.js';
 

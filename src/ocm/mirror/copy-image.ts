@@ -1,4 +1,4 @@
-import { Memo } from '../../model/memo.js';
+import { Memo } from '../../memo/memo.js';
 import { fail } from '../../problem/problem.js';
 import type { ImageReference } from '../image-reference.js';
 import type { Outcome } from '../store/publish.js';

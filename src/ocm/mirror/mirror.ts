@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { append } from '../../model/memo.js';
+import { append } from '../../memo/memo.js';
 import { type Problem, problemsOf } from '../../problem/problem.js';
 import type { Progress } from '../../problem/progress.js';
 import { describeComponent } from '../descriptor.js';
@@ -11,8 +11,15 @@ import type { Outcome } from '../store/publish.js';
 import { registries } from '../store/registry.js';
 import { placeIn, type Repository, type Workspace } from '../store/repository.js';
 import type { Place } from '../store/store.js';
-import { addToImageList, artifactsOf, type Cargo, nameInArchive, requireImage, sourceOf } from './cargo.js';
-import type { WantedImage } from './cargo.js';
+import {
+  addToImageList,
+  artifactsOf,
+  type Cargo,
+  nameInArchive,
+  requireImage,
+  sourceOf,
+  type WantedImage,
+} from './cargo.js';
 import { copyComponent } from './copy-component.js';
 import { type CopyOptions, ImageCopier } from './copy-image.js';
 import { requireReferrersTool } from './referrers.js';

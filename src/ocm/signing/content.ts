@@ -1,9 +1,13 @@
 import { existsSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { fail } from '../../problem/problem.js';
-import { artifactOf, BLOB_DIGEST, type ComponentDescriptor, describeComponent, type Digest } from '../descriptor.js';
 import {
+  artifactOf,
+  BLOB_DIGEST,
+  type ComponentDescriptor,
   type ComponentReference,
+  describeComponent,
+  type Digest,
   hasNoContent,
   IMAGE_DIGEST,
   localBlobOf,

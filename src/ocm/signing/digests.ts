@@ -1,6 +1,13 @@
 import { fail } from '../../problem/problem.js';
-import { artifactOf, BLOB_DIGEST, type Component, describeComponent, imageOf, localBlobOf } from '../descriptor.js';
-import type { Resource } from '../descriptor.js';
+import {
+  artifactOf,
+  BLOB_DIGEST,
+  type Component,
+  describeComponent,
+  imageOf,
+  localBlobOf,
+  type Resource,
+} from '../descriptor.js';
 import { parseImage } from '../image-reference.js';
 
 // A signature covers each resource's `digest`, but not its `access`. So the two must be held together.

@@ -1,7 +1,15 @@
 import { canonicalize } from 'json-canonicalize';
 import { isRecord } from '../../record/object.js';
-import { type ComponentDescriptor, type Digest, type Element, type Label, providerOf } from '../descriptor.js';
-import { hasNoContent, type Resource, V3_API_VERSION } from '../descriptor.js';
+import {
+  type ComponentDescriptor,
+  type Digest,
+  type Element,
+  hasNoContent,
+  type Label,
+  providerOf,
+  type Resource,
+  V3_API_VERSION,
+} from '../descriptor.js';
 
 // A signature covers a normal form of the descriptor. That leaves out where things are stored (`access`), unsigned
 // labels and unknown fields, so a component can move between registries and stay signed.

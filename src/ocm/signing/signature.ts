@@ -1,8 +1,13 @@
 import { constants, createHash, type KeyObject, sign, verify, type X509Certificate } from 'node:crypto';
 import { fail } from '../../problem/problem.js';
 import { sha256 } from '../../record/digest.js';
-import { type ComponentDescriptor, describeComponent, type Digest, sha256Digest } from '../descriptor.js';
-import type { Signature } from '../descriptor.js';
+import {
+  type ComponentDescriptor,
+  describeComponent,
+  type Digest,
+  sha256Digest,
+  type Signature,
+} from '../descriptor.js';
 import { type Authority, chainFault, subjectOf } from './certificates.js';
 import { normalForms } from './normalise.js';
 import { certificatesIn, isStrongRsaKey, pemBlock, pemBlocks } from './pem.js';

@@ -5,8 +5,13 @@ import { suggest } from '../../problem/suggest.js';
 import { MAX_FILE_BYTES, refuseLargeFile } from '../../source/tree.js';
 import { writeAtomically } from '../../tool/write-atomically.js';
 import { type ComponentDescriptor, type ComponentId, describeComponent } from '../descriptor.js';
-import { DESCRIPTORS_FOLDER, formatComponentAddress, parseComponentAddress } from '../location.js';
-import { tagOfVersion, versionOfTag } from '../location.js';
+import {
+  DESCRIPTORS_FOLDER,
+  formatComponentAddress,
+  parseComponentAddress,
+  tagOfVersion,
+  versionOfTag,
+} from '../location.js';
 import { parseDescriptor } from '../read-descriptor.js';
 import { writeDescriptor } from '../write-descriptor.js';
 import { addComponent, DESCRIPTOR_FILE, descriptorIn, descriptorLayer, localBlobs } from './artifact.js';

@@ -1,8 +1,9 @@
-import { definedKinds, identityOf, isCrd, type KindLookup } from '../../manifest/kinds.js';
+import { definedKinds, identityOf, type KindLookup } from '../../manifest/kinds.js';
+import { fail } from '../../problem/problem.js';
 import { canonicalJson } from '../../record/digest.js';
 import { listAt } from '../../record/fields.js';
 import { DIGEST_ANNOTATION } from '../../record/names.js';
-import { groupOf, identityKey, type KubeObject, valueAt } from '../../record/object.js';
+import { groupOf, identityKey, isCrd, type KubeObject, valueAt } from '../../record/object.js';
 import {
   type DefinedKind,
   type ModuleRecord,
@@ -10,7 +11,6 @@ import {
   RECORD_FORMAT,
   type StateCheck,
 } from '../../record/record.js';
-import { fail } from '../../problem/problem.js';
 
 // A ConfigMap holds 1 MiB, and the grant's rules must fit one object too.
 const MAX_RECORD_BYTES = 900_000;

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { descriptorPath } from '../../output/layout.js';
+import { descriptorPath } from '../layout.js';
 import { type Engine, forCluster } from './engine.js';
 
 const SOURCE_NAME = 'kyma-gitops';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Delivery } from '../../model/delivery.js';
-import { APPLIED_FILES, baseFolder, hubFolder, moduleFolder, stateFolder, syncFolder } from '../../output/layout.js';
 import { sha256 } from '../../record/digest.js';
 import type { ModuleExpectation } from '../../record/expectation.js';
 import type { KubeObject } from '../../record/object.js';
+import { APPLIED_FILES, baseFolder, hubFolder, moduleFolder, stateFolder, syncFolder } from '../layout.js';
 import { argo } from './argo.js';
 import type { Engine, SyncTarget } from './engine.js';
 import { flux } from './flux.js';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { digestOf } from '../../../src/record/digest.js';
 import {
   APPLIED_FILES,
   BASE_FILE,
@@ -8,8 +9,7 @@ import {
   MARKER_FILE,
   moduleFolder,
   statePath,
-} from '../../../src/output/layout.js';
-import { digestOf } from '../../../src/record/digest.js';
+} from '../../../src/render/layout.js';
 import { startCluster } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
 import { TestFleet } from '../../support/fleet.js';

@@ -1,15 +1,14 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { ComponentName } from '../../model/kyma-schema.js';
-import { closed, FreeObject, optional, text, Version } from '../../model/schema.js';
-import { validate } from '../../model/validate.js';
-import { fail, type Position } from '../../problem/problem.js';
-import { startOf } from '../../source/tree.js';
-import { locate, type Origin } from '../../yaml/origin.js';
-import { readYaml } from '../../yaml/read.js';
-import type { SourceText } from '../../yaml/syntax.js';
-import { BLOB_NAMES, describeComponent, KCP_PREFIX, MODULE_PREFIX } from '../descriptor.js';
-import { parseImage } from '../image-reference.js';
-import { ElementName } from '../read-descriptor.js';
+import { BLOB_NAMES, describeComponent, KCP_PREFIX, MODULE_PREFIX } from '../ocm/descriptor.js';
+import { parseImage } from '../ocm/image-reference.js';
+import { ElementName } from '../ocm/read-descriptor.js';
+import { fail, type Position } from '../problem/problem.js';
+import { closed, ComponentName, FreeObject, optional, text, Version } from '../schema/schema.js';
+import { validate } from '../schema/validate.js';
+import { startOf } from '../source/tree.js';
+import { locate, type Origin } from '../yaml/origin.js';
+import { readYaml } from '../yaml/read.js';
+import type { SourceText } from '../yaml/syntax.js';
 
 const Config = closed({
   name: ComponentName,

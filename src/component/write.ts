@@ -1,8 +1,8 @@
-import type { ComponentDescriptor } from '../descriptor.js';
-import type { Layout } from '../store/layout.js';
-import { type Outcome, publishComponent } from '../store/publish.js';
-import { withWorkspace } from '../store/repository.js';
-import { writeDescriptor } from '../write-descriptor.js';
+import type { ComponentDescriptor } from '../ocm/descriptor.js';
+import type { Layout } from '../ocm/store/layout.js';
+import { type Outcome, publishComponent } from '../ocm/store/publish.js';
+import { withWorkspace } from '../ocm/store/repository.js';
+import { writeDescriptor } from '../ocm/write-descriptor.js';
 
 export interface BuiltComponent {
   descriptor: ComponentDescriptor;

@@ -1,4 +1,4 @@
-import { parseJson } from '../output/expectation-block.js';
+import { parseJson } from '../yaml/json.js';
 import type { YamlDocument } from '../yaml/read.js';
 import type { SourceText } from '../yaml/syntax.js';
 

@@ -1,15 +1,15 @@
-import { posix } from 'node:path';
-import { kindOfFolder } from '../../manifest/expand.js';
-import { gatherYaml, withFilesOnDisk } from '../../manifest/folder.js';
-import { gatherChart } from '../../manifest/helm.js';
-import { gatherKustomization } from '../../manifest/kustomize.js';
 import { readdir, readFile } from 'node:fs/promises';
-import type { Tree } from '../../source/tree.js';
-import { runTool } from '../../tool/run.js';
-import { writeYaml } from '../../yaml/write.js';
-import type { Files } from '../files.js';
-import { isUnder } from '../image-reference.js';
-import { unpackFiles } from '../tar.js';
+import { posix } from 'node:path';
+import { kindOfFolder } from '../manifest/expand.js';
+import { gatherYaml, withFilesOnDisk } from '../manifest/folder.js';
+import { gatherChart } from '../manifest/helm.js';
+import { gatherKustomization } from '../manifest/kustomize.js';
+import type { Files } from '../ocm/files.js';
+import { isUnder } from '../ocm/image-reference.js';
+import { unpackFiles } from '../ocm/tar.js';
+import type { Tree } from '../source/tree.js';
+import { runTool } from '../tool/run.js';
+import { writeYaml } from '../yaml/write.js';
 
 /** What goes into `raw-manifest`: only files that rendering reads, so that nothing beside them gets published. */
 export async function manifestFiles(tree: Tree, path: string): Promise<Files> {

@@ -1,17 +1,17 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
-import { oneOf } from '../model/schema.js';
-import { validate } from '../model/validate.js';
 import { BlobDigest, blobDigest } from '../ocm/blob-digest.js';
 import type { ComponentId } from '../ocm/descriptor.js';
 import { formatComponentAddress } from '../ocm/location.js';
 import { fail, type Position } from '../problem/problem.js';
 import { sha256 } from '../record/digest.js';
+import { oneOf } from '../schema/schema.js';
+import { validate } from '../schema/validate.js';
+import { VENDOR_FOLDER } from '../source/scan.js';
 import { readText, type Tree } from '../source/tree.js';
 import { readYaml } from '../yaml/read.js';
 
 // Each source has a lock file of its own, so that two runs, or two branches, do not compete for one file.
 
-export const VENDOR_FOLDER = 'vendor';
 export const LOCK_FORMAT = 'kyma-gitops/vendor/v1';
 export const PINS_FILE = `${VENDOR_FOLDER}/images.lock`;
 export const RUN_VENDOR = `Run \`kyma-gitops vendor\`, and commit ${VENDOR_FOLDER}/.`;

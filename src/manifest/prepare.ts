@@ -1,9 +1,11 @@
-import { identityOf, isNamespace, type KindLookup } from '../manifest/kinds.js';
-import type { ObjectDocument } from '../manifest/objects.js';
+import type { Settings } from '../model/settings/settings.js';
 import { formatPosition, type Problem, ProblemError } from '../problem/problem.js';
-import { describeObject, groupOf, identityKey, type KubeObject } from '../record/object.js';
+import { KYMA_NAMESPACE } from '../record/names.js';
+import { describeObject, groupOf, identityKey, isNamespace, type KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
+import { definedKinds, identityOf, kindLookup, type KindLookup } from './kinds.js';
 import { LAST_APPLIED, objectProblems } from './object-rules.js';
+import type { ObjectDocument } from './objects.js';
 import { stamp, stampedDigest } from './stamp.js';
 
 // What an object needs comes before it. Kinds that are not listed come at the asterisk.
@@ -89,4 +91,14 @@ export function withoutServerFields(object: KubeObject): KubeObject {
   const { status, ...rest } = object;
   const kept = Object.entries(annotations ?? {}).filter(([key]) => key !== LAST_APPLIED);
   return { ...rest, metadata: { ...metadata, ...(kept.length > 0 && { annotations: Object.fromEntries(kept) }) } };
+}
+
+export function kindsOf(objects: readonly KubeObject[], { kinds = [] }: Pick<Settings, 'kinds'>): KindLookup {
+  return kindLookup([...definedKinds(objects), ...kinds]);
+}
+
+/** A module CR with the name and the namespace that it gets where it has none. */
+export function completeModuleCR(cr: KubeObject, kinds: KindLookup): KubeObject {
+  const metadata = { ...cr.metadata, name: cr.metadata.name || 'default' };
+  return inNamespace(withoutServerFields({ ...cr, metadata }), kinds, KYMA_NAMESPACE);
 }

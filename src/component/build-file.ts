@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
-import { fail } from '../../problem/problem.js';
-import { folderTree, relativePath } from '../../source/folder-tree.js';
-import { isOutside, readText } from '../../source/tree.js';
+import { fail } from '../problem/problem.js';
+import { folderTree, relativePath } from '../source/folder-tree.js';
+import { isOutside, readText } from '../source/tree.js';
 import { buildComponent } from './build.js';
 import { readBuildConfigs } from './config.js';
 import type { BuiltComponent } from './write.js';

@@ -1,7 +1,7 @@
-import type { ObjectDocument } from '../manifest/objects.js';
 import type { Problem } from '../problem/problem.js';
 import { describeObject, isRecord, type KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
+import type { ObjectDocument } from './objects.js';
 import { ARGO_SYNC_OPTIONS, FLUX_GUARDS } from './stamp.js';
 
 /** kubectl keeps a copy of the whole object here. */

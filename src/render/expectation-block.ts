@@ -1,9 +1,10 @@
 import { fail } from '../problem/problem.js';
+import { canonicalJson } from '../record/digest.js';
 import { type Expectation, EXPECTATION_FORMAT } from '../record/expectation.js';
 import { EXPECT_ANNOTATION } from '../record/names.js';
-import { canonicalJson } from '../record/digest.js';
 import { isRecord } from '../record/object.js';
 import { startOf } from '../source/tree.js';
+import { parseJson } from '../yaml/json.js';
 import type { SourceText } from '../yaml/syntax.js';
 import { escapeUnprintable } from '../yaml/write.js';
 
@@ -25,14 +26,6 @@ export function readExpectation({ file, text }: SourceText): Expectation {
   const value = parseJson(BLOCK.exec(text)?.[1] ?? '');
   if (isRecord(value)) requireKnownFormat(value.format, EXPECTATION_FORMAT, file);
   return isExpectation(value) ? value : damaged(file, 'is damaged');
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export function requireKnownFormat(format: unknown, known: number, file: string): void {

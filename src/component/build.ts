@@ -1,20 +1,29 @@
 import { posix } from 'node:path';
-import { expandComponent } from '../../manifest/component-content.js';
-import { kindOfFolder } from '../../manifest/expand.js';
-import { isFolder } from '../../manifest/folder.js';
-import { findImages } from '../../manifest/images.js';
-import { readObjects, requireObjects } from '../../manifest/objects.js';
-import { placedAt } from '../../problem/placed.js';
-import { fail, type Position } from '../../problem/problem.js';
-import { readText, resolveLink, type Tree } from '../../source/tree.js';
-import { locate, within } from '../../yaml/origin.js';
-import type { SourceText } from '../../yaml/syntax.js';
-import { blobDigest } from '../blob-digest.js';
-import { readConfigData } from '../config-data.js';
-import { BLOB_NAMES, blobResource, type ComponentDescriptor, DEFAULT_CR, KCP_PREFIX } from '../descriptor.js';
-import { LOCALIZATION, newDescriptor, RAW_MANIFEST, type Resource } from '../descriptor.js';
-import { imageResource, imageResources } from '../image-resource.js';
-import { packFiles } from '../tar.js';
+import { expandComponent } from '../manifest/component-content.js';
+import { kindOfFolder } from '../manifest/expand.js';
+import { isFolder } from '../manifest/folder.js';
+import { findImages } from '../manifest/images.js';
+import { readObjects, requireObjects } from '../manifest/objects.js';
+import { blobDigest } from '../ocm/blob-digest.js';
+import { readConfigData } from '../ocm/config-data.js';
+import {
+  BLOB_NAMES,
+  blobResource,
+  type ComponentDescriptor,
+  DEFAULT_CR,
+  KCP_PREFIX,
+  LOCALIZATION,
+  newDescriptor,
+  RAW_MANIFEST,
+  type Resource,
+} from '../ocm/descriptor.js';
+import { imageResource, imageResources } from '../ocm/image-resource.js';
+import { packFiles } from '../ocm/tar.js';
+import { placedAt } from '../problem/placed.js';
+import { fail, type Position } from '../problem/problem.js';
+import { readText, resolveLink, type Tree } from '../source/tree.js';
+import { locate, within } from '../yaml/origin.js';
+import type { SourceText } from '../yaml/syntax.js';
 import type { BuildConfig } from './config.js';
 import { manifestFiles } from './pack.js';
 import type { BuiltComponent } from './write.js';
@@ -73,7 +82,11 @@ async function build(tree: Tree, config: BuildConfig): Promise<BuiltComponent> {
   const read = (digest: string): Buffer => blobs.get(digest) ?? Buffer.of();
   const files = { [LOCALIZATION]: localization?.file };
   const options = { name: posix.basename(name), values };
-  const { documents } = await expandComponent({ descriptor: describe([]), read, files }, options, within(origin, 'values'));
+  const { documents } = await expandComponent(
+    { descriptor: describe([]), read, files },
+    options,
+    within(origin, 'values'),
+  );
   const objects = documents.map(({ object }) => object);
   return { descriptor: describe(findImages(objects, defaultCR?.object)), blobs: [...blobs.values()] };
 }

@@ -1,7 +1,5 @@
 import type { ModuleExpectation } from '../record/expectation.js';
 
-export { HEADER } from '../record/names.js';
-
 /** A cluster's files are made when asked for: quick to make, they would take most of a large render's memory. */
 export type FileContent = string | (() => string);
 

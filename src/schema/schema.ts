@@ -1,4 +1,12 @@
-import { Optional, type TObject, type TProperties, type TUnsafe, Type } from '@sinclair/typebox';
+import {
+  Optional,
+  type Static,
+  type TObject,
+  type TProperties,
+  type TSchema,
+  type TUnsafe,
+  Type,
+} from '@sinclair/typebox';
 
 // The pieces that schemas share. A `patternHint` words the error for a value that misses its pattern.
 
@@ -9,6 +17,15 @@ export function closed<T extends TProperties>(properties: T, description?: strin
 
 export function oneOf<const T extends string>(values: readonly T[], description?: string): TUnsafe<T> {
   return Type.Unsafe<T>({ type: 'string', enum: values, ...(description && { description }) });
+}
+
+/** YAML reads a key with nothing after it as null, Go writes an empty list so, and Kubernetes takes it for absent. */
+export function orNull<T extends TSchema>(schema: T): TUnsafe<Static<T> | null> {
+  return Type.Unsafe<Static<T> | null>({ ...schema, type: [schema.type as string, 'null'] });
+}
+
+export function nullableList<T extends TSchema>(item: T): TUnsafe<Static<T>[] | null> {
+  return orNull(Type.Array(item));
 }
 
 export const optional = Optional;
@@ -76,4 +93,10 @@ export const LabelSelector = closed({
       }),
     ),
   ),
+});
+
+export const ComponentName = Type.String({
+  maxLength: 255,
+  pattern: '^[a-z][-a-z0-9]*(?:\\.[a-z][-a-z0-9]*)*\\.[a-z]{2,}(?:/[a-z][-a-z0-9_]*(?:\\.[a-z][-a-z0-9_]*)*)+$',
+  patternHint: 'an OCM component name such as kyma-project.io/module/keda',
 });
