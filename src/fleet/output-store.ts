@@ -39,7 +39,7 @@ export async function updateOutput<T extends Update>(
 
   const inFolder = async (scratch: string): Promise<T> => {
     const result = await update(readOutput(folder));
-    writeChanges(out, scratch, result.changes, progress);
+    await writeChanges(out, scratch, result.changes, progress);
     return result;
   };
 
@@ -56,7 +56,7 @@ export async function updateOutput<T extends Update>(
       const toBranch = previous === stored ? result.changes : mirror(files, base.tree);
       const published = await branch.publish(base, toBranch, await result.commitMessage());
       if (!published) continue;
-      writeChanges(out, scratch, toFolder, progress);
+      await writeChanges(out, scratch, toFolder, progress);
       return { ...result, changes: toBranch, outputCommit: published.tip };
     }
     return fail(

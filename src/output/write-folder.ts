@@ -1,25 +1,30 @@
-import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { posix } from 'node:path';
 import { Memo } from '../memo/memo.js';
 import { fail, messageOf, ProblemError } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
-import { type Files, textOf } from '../render/layout.js';
 import type { Changes } from './changes.js';
 import { removeIfEmpty } from './folder-lease.js';
 import { refuseForeignFile } from './previous.js';
+import { stage } from './stage.js';
 
 /**
  * Writes everything into `scratch` first, so that a full disk changes nothing, and then renames it into place.
  * A new folder moves whole, in one rename.
  */
-export function writeChanges(folder: string, scratch: string, { writes, deletes }: Changes, progress?: Progress): void {
+export async function writeChanges(
+  folder: string,
+  scratch: string,
+  { writes, deletes }: Changes,
+  progress?: Progress,
+): Promise<void> {
   const firstMissing = missingFolderLookup(folder);
   try {
     for (const path of deletes) firstMissing(posix.dirname(path));
     const moves = new Set(
       [...writes.keys()].map((path) => firstMissing(posix.dirname(path)) ?? replaceable(folder, path)),
     );
-    stage(scratch, writes, progress);
+    await stage(scratch, writes, progress);
     for (const path of moves) renameSync(`${scratch}/${path}`, `${folder}/${path}`);
     for (const path of deletes) removeFile(folder, path);
   } catch (error) {
@@ -28,22 +33,6 @@ export function writeChanges(folder: string, scratch: string, { writes, deletes 
       'write-failed',
       `Writing to ${folder} failed (${messageOf(error)}). Nothing is lost: check space and permissions, and run again.`,
     );
-  }
-}
-
-function stage(scratch: string, writes: Files, progress?: Progress): void {
-  const made = new Set(['.']);
-  const makeFolder = (path: string): void => {
-    if (made.has(path)) return;
-    makeFolder(posix.dirname(path));
-    mkdirSync(`${scratch}/${path}`);
-    made.add(path);
-  };
-  let done = 0;
-  for (const [path, content] of writes) {
-    progress?.('Writing files', done++, writes.size);
-    makeFolder(posix.dirname(path));
-    writeFileSync(`${scratch}/${path}`, textOf(content));
   }
 }
 

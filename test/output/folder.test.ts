@@ -216,6 +216,17 @@ test('a killed run leaves whole files, and blocks nobody', async () => {
   }
 });
 
+test('a fleet that two threads write is whole, and a failure in either changes nothing', async () => {
+  const source = fleet(700);
+  const args = [process.execPath, CLI, 'render', source.source, '--out', source.out];
+  expect((await tryRun('sh', ['-c', `trap '' XFSZ; ulimit -f 2; exec "$@"`, 'sh', ...args])).stderr).toContain(
+    'Nothing is lost',
+  );
+  expect(existsSync(source.out)).toBe(false);
+  expect((await source.render()).written.length).toBeGreaterThan(2100);
+  expect((await source.render({ check: true })).written).toEqual([]);
+});
+
 test('runs at the same time take turns', async () => {
   const { source, expected } = await pendingChange(40);
   const runs = await Promise.all([1, 2, 3].map(() => source.cli('render', '--out', source.out)));

@@ -57,7 +57,7 @@ export async function importFleet(options: ImportOptions): Promise<ImportResult>
   const write = async (scratch: string): Promise<ImportResult> => {
     const { files, ...result } = planImport(inventory, options);
     refuseTakenPaths(files, to);
-    writeChanges(to, scratch, { writes: files, deletes: [] }, progress);
+    await writeChanges(to, scratch, { writes: files, deletes: [] }, progress);
     return { ...result, written: [...files.keys()] };
   };
   return withFolderLease(to, write, progress);

@@ -1,0 +1,21 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { posix } from 'node:path';
+
+export type Batch = [path: string, text: string][];
+
+/** Writes files under a folder, and makes each of their folders once. Two threads may share the folder. */
+export function fileWriter(root: string): (batch: Batch) => void {
+  const made = new Set(['.']);
+  const makeFolder = (path: string): void => {
+    if (made.has(path)) return;
+    makeFolder(posix.dirname(path));
+    mkdirSync(`${root}/${path}`, { recursive: true });
+    made.add(path);
+  };
+  return (batch) => {
+    for (const [path, text] of batch) {
+      makeFolder(posix.dirname(path));
+      writeFileSync(`${root}/${path}`, text);
+    }
+  };
+}
