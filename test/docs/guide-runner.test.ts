@@ -10,7 +10,7 @@ function follow(blocks, options = {}) {
   return runGuide(page, { cwd, ...options });
 }
 
-test('a page is one session, with its files, folder and variables', async () => {
+test('a page runs in one shell, with its files, folder and variables', async () => {
   const results = await follow(
     [
       ['sh', 'mkdir fleet; cd fleet; NAME=example.com; kyma-gitops --version'],

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
@@ -18,15 +19,18 @@ export function isLoopbackOnly(): boolean {
   return Object.values(networkInterfaces()).every((addresses) => addresses.every(({ internal }) => internal));
 }
 
+const canMount = () => process.getuid?.() === 0 && spawnSync('unshare', ['--mount', 'true']).status === 0;
+
 /** What to provide, if a need is not met. */
 export function lacking(need: string): string | false {
   if (need === 'corpus') return !hasCorpus && 'the corpus in KYMA_GITOPS_CORPUS';
   if (need === 'loopback-only') return !isLoopbackOnly() && 'a network of its own (npm run test:engines)';
+  if (need === 'mounts') return !canMount() && 'root, and the right to make a mount namespace';
   return !findTool(need) && `${need} on PATH`;
 }
 
 /**
- * `describe`, or a skip that says what is missing. Each need is `corpus`, `loopback-only` or a program on PATH.
+ * `describe`, or a skip that says what is missing. Each need is `corpus`, `loopback-only`, `mounts` or a program on PATH.
  * The body of a skipped group does not run, so it may read the corpus to list its cases.
  */
 export function describeWith(...needs: string[]) {
