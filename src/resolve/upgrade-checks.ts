@@ -99,7 +99,7 @@ export class UpgradeChecks {
     );
   }
 
-  // A chart's values and a patch drop objects on purpose, and one that moves to another module is not lost.
+  // Chart values, a patch and an edit that also adds objects drop them on purpose. One that moves is not lost.
   private lostBy(
     template: Template,
     previous: ModuleExpectation,
@@ -108,10 +108,10 @@ export class UpgradeChecks {
   ): Obstacle[] {
     if (previous.version !== next.version || template.values || template.valuesLink) return [];
     const kept = inventoryOf(this.revisions.of(next)?.objects ?? []);
+    const before = inventoryOf(this.revisions.of(previous)?.objects ?? []);
+    if ([...kept.keys()].some((key) => !before.has(key))) return [];
     const moved = new Set(this.movesOf(plan).map(({ key }) => key));
-    const gone = [...inventoryOf(this.revisions.of(previous)?.objects ?? [])].filter(
-      ([key]) => !kept.has(key) && !moved.has(key),
-    );
+    const gone = [...before].filter(([key]) => !kept.has(key) && !moved.has(key));
     return lostObjects(
       gone.map(([, { identity }]) => identity).filter((identity) => !this.revisions.ships(template, identity)),
     );

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { configMap, git, TestFleet } from '../support/fleet.js';
+import { configMap, deployment, git, TestFleet } from '../support/fleet.js';
 
 const UNMANAGED = { name: 'keda', managed: false };
 
@@ -216,6 +216,9 @@ test('a render of uncommitted edits does not hide a committed unmanage', async (
 
 test('a manifest that loses an object without a new version is held', async () => {
   const source = await installed();
+  await source
+    .module('keda', '1.0.0', { objects: [configMap('rest'), deployment('keda', 'example.com/keda:1')] })
+    .deliver();
   const { revision } = keda(source);
   await source.module('keda', '1.0.0', { objects: configMap('rest') }).deliver();
   expect(keda(source)).toMatchObject({
