@@ -1,5 +1,5 @@
 // The other commands, on a fleet in git that has a channel bump pending.
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { clusterName, generateFleet, kyma, writeChannels, writeFile } from './fleet.js';
@@ -47,6 +47,11 @@ export function commandCases(size) {
   const cluster = clusterName(1);
 
   return {
+    'render, a channel bump': () => {
+      const copy = freshPath();
+      cpSync(out, copy, { recursive: true });
+      return inSource('render', '--out', copy);
+    },
     'render --ref': () => inSource('render', '--ref', 'HEAD', '--out', freshPath()),
     'render --commit, a first commit': () => {
       git(['update-ref', '-d', 'refs/heads/rendered'], source);

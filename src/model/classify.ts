@@ -1,5 +1,5 @@
-import { distance } from 'fastest-levenshtein';
 import { fail } from '../problem/problem.js';
+import { typoDistance } from '../problem/suggest.js';
 import { KYMA_API_VERSION, KYMA_GROUP, OWN_API_GROUP } from '../record/names.js';
 import { groupOf, isRecord } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
@@ -29,7 +29,7 @@ export function classify({ value, origin }: YamlDocument): DocumentKind {
   const [apiVersion, kind] = [looseField(value, 'apiversion'), looseField(value, 'kind')];
   const meant = KINDS.find((candidate) => kind !== undefined && resembles(kind, candidate));
   const namesOurGroup =
-    apiVersion !== undefined && (/kyma/i.test(apiVersion) || distance(groupOf(apiVersion), KYMA_GROUP) <= 3);
+    apiVersion !== undefined && (/kyma/i.test(apiVersion) || typoDistance(groupOf(apiVersion), KYMA_GROUP) <= 3);
   if (meant && (namesOurGroup || !apiVersion?.includes('/'))) {
     const message = `This looks like a ${meant}, but is not one. Write "apiVersion: ${KYMA_API_VERSION}" and "kind: ${meant}".`;
     fail('near-miss', message, locate(origin, value.kind === meant ? 'apiVersion' : 'kind'));
@@ -61,6 +61,5 @@ function looseField(object: Record<string, unknown>, lowerCaseKey: string): stri
 
 // Strict for short names: Keda, a module's own kind in the same group, is only two letters from Kyma.
 function resembles(typed: string, kind: string): boolean {
-  const [a, b] = [typed.normalize('NFKC').toLowerCase(), kind.toLowerCase()];
-  return distance(a, b) <= Math.floor(b.length / 4) || [...a].sort().join() === [...b].sort().join();
+  return typoDistance(typed.normalize('NFKC'), kind) <= Math.floor(kind.length / 4);
 }

@@ -1,11 +1,20 @@
 import { distance } from 'fastest-levenshtein';
 
+const lettersOf = (text: string): string => [...text].sort().join('');
+
+/** Edits between two names, whatever their case. Two swapped letters are the likeliest slip, and count as half of one. */
+export function typoDistance(typed: string, name: string): number {
+  const [a, b] = [typed.toLowerCase(), name.toLowerCase()];
+  const edits = distance(a, b);
+  return edits === 2 && lettersOf(a) === lettersOf(b) ? 0.5 : edits;
+}
+
 /** The candidate that `typed` is most likely a misspelling of. */
 export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
   let bestDistance = Math.max(2, Math.floor(typed.length / 4)) + 1;
   for (const candidate of candidates) {
-    const candidateDistance = distance(typed.toLowerCase(), candidate.toLowerCase());
+    const candidateDistance = typoDistance(typed, candidate);
     if (candidateDistance < bestDistance) [best, bestDistance] = [candidate, candidateDistance];
   }
   return best;
