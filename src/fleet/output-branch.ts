@@ -176,7 +176,7 @@ export class OutputBranch {
     )
       return undefined;
     if (base.isCheckedOut) {
-      await repository.run(['update-ref', `refs/heads/${location.branch}`, tip, base.commit ?? '']);
+      await repository.updateRef(`update refs/heads/${location.branch} ${tip} ${base.commit ?? ''}`);
       // Only what the commit changed: the user may have staged other files.
       if (tip !== base.commit)
         await repository.run(['read-tree', '-i', '-m', ...(base.commit ? [base.commit] : []), tip]);
@@ -197,6 +197,6 @@ export class OutputBranch {
         'wrong-output-path',
         `The branch ${branch} is checked out in ${folder}. Give --out the output's folder there.`,
       );
-    await this.repository.run(['branch', '--force', '--no-track', branch, tip]);
+    await this.repository.updateRef(`update refs/heads/${branch} ${tip}`);
   }
 }

@@ -87,6 +87,8 @@ async function refuseOlderSource(
 async function commitMessage({ history }: SourceCheckout, { ref }: RenderOptions): Promise<string> {
   if (!history) return 'Render the fleet\n\nThe source is not in git.\n';
   const { repository, commit, pathspec } = history;
-  const isDirty = ref === undefined && (await repository.run(['status', '--porcelain', '--', ...pathspec])) !== '';
+  const isDirty =
+    ref === undefined &&
+    (await repository.run(['status', '--porcelain', '--branch', '--', ...pathspec])).includes('\n');
   return `Render ${commit.slice(0, 12)}${isDirty ? ' with uncommitted changes' : ''}\n\n${SOURCE_TRAILER}: ${commit}\n`;
 }

@@ -24,16 +24,16 @@ export async function createCommit(
     ...[...writes].map(([path, content]) => `M 100644 inline ${path}\n${data(content)}`),
   ];
   try {
-    await repository.run(['fast-import', '--quiet'], { input: script.join('') });
+    await repository.run(['fast-import'], { input: script.join('') });
     // fast-import gives the tree; commit-tree adds the user's identity and signature.
     const signs =
-      (await repository.run(['config', '--get', '--type=bool', 'commit.gpgSign'], { expected: [1] })) === 'true';
+      (await repository.run(['config', '--get', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';
     const options = [...(parent ? ['-p', parent] : []), ...(signs ? ['-S'] : [])];
     return await repository.run([...(await identity(repository)), 'commit-tree', `${ref}^{tree}`, ...options], {
       input: message,
     });
   } finally {
-    await repository.run(['update-ref', '-d', ref]);
+    await repository.updateRef(`delete ${ref}`);
   }
 }
 

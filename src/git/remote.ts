@@ -23,7 +23,7 @@ export async function fetchBranch(repository: Repository, remote: string, branch
       'Without the previous output nothing can be rendered safely. Check the URL and the credentials.';
     return fail('fetch-failed', `The branch ${branch} cannot be fetched. ${consequence}\n${messageOf(error)}`);
   } finally {
-    await repository.run(['update-ref', '-d', ref]);
+    await repository.updateRef(`delete ${ref}`);
   }
 }
 

@@ -15,6 +15,7 @@ export function realPath(path: string): string {
   return existsSync(absolute) ? realpathSync.native(absolute) : join(realPath(dirname(absolute)), basename(absolute));
 }
 
+// simple-git waits 50 ms after a command that prints nothing, so the frequent ones here are forms that always answer.
 export class Repository {
   constructor(readonly folder: string) {}
 
@@ -41,10 +42,14 @@ export class Repository {
 
   /** The commit that a revision names, if there is one. */
   async commitOf(revision: string): Promise<string | undefined> {
-    if (revision.startsWith('-')) return undefined;
-    return (
-      (await this.run(['rev-parse', '--verify', '--quiet', `${revision}^{commit}`], { expected: [1] })) || undefined
-    );
+    if (/^-|\n/.test(revision)) return undefined;
+    const answer = await this.run(['cat-file', '--batch-check=%(objectname)'], { input: `${revision}^{commit}\n` });
+    return /^[0-9a-f]+$/.test(answer) ? answer : undefined;
+  }
+
+  /** Takes an instruction for `git update-ref --stdin`. */
+  async updateRef(instruction: string): Promise<void> {
+    await this.run(['update-ref', '--stdin'], { input: `start\n${instruction}\ncommit\n` });
   }
 
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {
@@ -58,7 +63,7 @@ export class Repository {
 
   /** The URL of the remote `origin`, if there is one. */
   async origin(): Promise<string | undefined> {
-    return (await this.run(['config', '--get', 'remote.origin.url'], { expected: [1] })) || undefined;
+    return (await this.run(['config', '--get', '--default=', 'remote.origin.url'])) || undefined;
   }
 
   async currentBranch(): Promise<string | undefined> {

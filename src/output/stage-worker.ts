@@ -1,11 +1,10 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { type Batch, fileWriter } from './file-writer.js';
+import { type Batch, writeBatch } from './write-batch.js';
 
 const { scratch, waiting } = workerData as { scratch: string; waiting: Int32Array };
-const write = fileWriter(scratch);
 
 parentPort?.on('message', (batch: Batch | 'end') => {
   if (batch === 'end') return parentPort?.close();
-  write(batch);
+  writeBatch(scratch, batch);
   Atomics.sub(waiting, 0, 1);
 });

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { Memo } from '../memo/memo.js';
 import { fail, messageOf, ProblemError } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
+import type { Files } from '../render/layout.js';
 import type { Changes } from './changes.js';
 import { removeIfEmpty } from './folder-lease.js';
 import { refuseForeignFile } from './previous.js';
@@ -21,11 +22,17 @@ export async function writeChanges(
   const firstMissing = missingFolderLookup(folder);
   try {
     for (const path of deletes) firstMissing(posix.dirname(path));
-    const moves = new Set(
-      [...writes.keys()].map((path) => firstMissing(posix.dirname(path)) ?? replaceable(folder, path)),
-    );
-    await stage(scratch, writes, progress);
-    for (const path of moves) renameSync(`${scratch}/${path}`, `${folder}/${path}`);
+    const staged: Files = new Map();
+    const moves = new Map<string, string>();
+    for (const [path, content] of writes) {
+      const missing = firstMissing(posix.dirname(path));
+      // A file for a folder that exists needs none in the scratch folder.
+      const draft = missing ? path : `.${staged.size}`;
+      staged.set(draft, content);
+      moves.set(missing ?? draft, missing ?? replaceable(folder, path));
+    }
+    await stage(scratch, staged, progress);
+    for (const [from, to] of moves) renameSync(`${scratch}/${from}`, `${folder}/${to}`);
     for (const path of deletes) removeFile(folder, path);
   } catch (error) {
     if (error instanceof ProblemError) throw error;

@@ -29,6 +29,13 @@ test('--commit makes a branch that names the source commit, and leaves the work 
   expect(source.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main\nrefs/heads/rendered');
 });
 
+test('a commit says if its source had uncommitted changes', async () => {
+  const { source } = fleet();
+  await source.deliver({ commit: true });
+  await source.cluster('two', []).render({ commit: true });
+  expect(source.git('log', '--format=%s', 'rendered')).toMatch(/^Render \w+ with uncommitted changes\nRender \w+$/);
+});
+
 test('--push takes its memory from the remote, on a machine that has none', async () => {
   const setup = fleet();
   const { source } = setup;

@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 
 export type Batch = [path: string, text: string][];
 
-/** Writes files under a folder, and makes each of their folders once. Two threads may share the folder. */
-export function fileWriter(root: string): (batch: Batch) => void {
+/** Writes files under a folder, which two threads may share. Parents are made first, so that no call has to fail. */
+export function writeBatch(root: string, batch: Batch): void {
   const made = new Set(['.']);
   const makeFolder = (path: string): void => {
     if (made.has(path)) return;
@@ -12,10 +12,8 @@ export function fileWriter(root: string): (batch: Batch) => void {
     mkdirSync(`${root}/${path}`, { recursive: true });
     made.add(path);
   };
-  return (batch) => {
-    for (const [path, text] of batch) {
-      makeFolder(posix.dirname(path));
-      writeFileSync(`${root}/${path}`, text);
-    }
-  };
+  for (const [path, text] of batch) {
+    makeFolder(posix.dirname(path));
+    writeFileSync(`${root}/${path}`, text);
+  }
 }
