@@ -1,11 +1,9 @@
 import type { Problem } from '../problem/problem.js';
+import { LAST_APPLIED } from '../record/names.js';
 import { describeObject, isRecord, type KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
 import type { ObjectDocument } from './objects.js';
 import { ARGO_SYNC_OPTIONS, FLUX_GUARDS } from './stamp.js';
-
-/** kubectl keeps a copy of the whole object here. */
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 const HOOK = 'makes it a hook, which Flux would apply as a plain object and Argo CD would run';
 const ENGINE_SWITCHES: Record<string, string> = {

@@ -1,10 +1,10 @@
 import type { Settings } from '../model/settings/settings.js';
 import { formatPosition, type Problem, ProblemError } from '../problem/problem.js';
-import { KYMA_NAMESPACE } from '../record/names.js';
+import { KYMA_NAMESPACE, LAST_APPLIED } from '../record/names.js';
 import { describeObject, groupOf, identityKey, isNamespace, type KubeObject } from '../record/object.js';
 import { locate } from '../yaml/origin.js';
 import { definedKinds, identityOf, kindLookup, type KindLookup } from './kinds.js';
-import { LAST_APPLIED, objectProblems } from './object-rules.js';
+import { objectProblems } from './object-rules.js';
 import type { ObjectDocument } from './objects.js';
 import { stamp, stampedDigest } from './stamp.js';
 

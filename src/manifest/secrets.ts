@@ -1,5 +1,6 @@
 import { redactUrls } from '../problem/redact.js';
 import { canonicalJson } from '../record/digest.js';
+import { LAST_APPLIED } from '../record/names.js';
 import { isRecord } from '../record/object.js';
 
 const SECRET_WORD = '(?:passw(?:or)?d|passphrase|token|secret|credentials?|(?:api|access|private|secret)[-_]?key)';
@@ -9,7 +10,6 @@ const SECRET_IN_TEXT = new RegExp(`(${SECRET_WORD}["']?(?:[ \\t]*=[ \\t]*|:[ \\t
 // Below such a name, these point to a secret and hold none.
 const REFERENCE_FIELD = /^(?:name|namespace|path|items|defaultMode|audience|expirationSeconds|.*(?:Name|Ref|From))$/;
 const SECRET_FIELDS = ['data', 'stringData'];
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /**
  * Hides a Secret's data, and elsewhere whatever is named like a password or is a URL's credentials.

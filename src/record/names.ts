@@ -14,3 +14,6 @@ export const OWN_API_GROUP = 'kyma-gitops';
 
 /** The first line of every YAML file that we render. A file without it is foreign, and is never touched. */
 export const HEADER = '# Rendered by kyma-gitops. Edits are overwritten.\n';
+
+/** kubectl keeps a copy of the whole object in this annotation. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

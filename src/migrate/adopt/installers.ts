@@ -1,3 +1,4 @@
+import { LAST_APPLIED } from '../../record/names.js';
 // How each installer marks the objects that it manages.
 import { ARGO_COMPARE_OPTIONS, ARGO_SYNC_OPTIONS, FLUX_GUARDS } from '../../manifest/stamp.js';
 import { DIGEST_ANNOTATION, KYMA_GROUP } from '../../record/names.js';
@@ -37,7 +38,7 @@ export const INSTALLER_MARKS = [
   MANAGED_BY,
   HELM_RELEASE,
   HELM_NAMESPACE,
-  'kubectl.kubernetes.io/last-applied-configuration',
+  LAST_APPLIED,
 ];
 
 export const OWN_MARKS = [

@@ -1,4 +1,5 @@
 import { fail } from '../../problem/problem.js';
+import { LAST_APPLIED } from '../../record/names.js';
 import { isRecord } from '../../record/object.js';
 import type { Path } from '../../yaml/origin.js';
 import { MAX_DEPTH } from '../../yaml/syntax.js';
@@ -65,7 +66,7 @@ export function withoutCredentials<T>(value: T, found: (path: Path) => void): T 
 }
 
 function holdsSecret(parent: Record<string, unknown>, key: string, isInSecret: boolean): boolean {
-  if (key === 'kubectl.kubernetes.io/last-applied-configuration') return true;
+  if (key === LAST_APPLIED) return true;
   const { name } = parent;
   if (key === 'value' && typeof name === 'string' && namesSecret(name)) return true;
   if (!isInSecret) return namesSecret(key);

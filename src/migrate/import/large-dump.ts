@@ -1,3 +1,4 @@
+import { LAST_APPLIED } from '../../record/names.js';
 // A fleet's dump is one List of many megabytes, whose syntax tree would take gigabytes. So it is read piece by piece.
 import { problemsOf } from '../../problem/problem.js';
 import type { Progress } from '../../problem/progress.js';
@@ -18,7 +19,7 @@ const UNREAD = new RegExp(
   [
     block(4, 'managedFields|ownerReferences|finalizers|creationTimestamp'),
     block(4, 'conditions|lastOperation|synced|localizedImages|resource'),
-    block(6, 'kubectl.kubernetes.io/last-applied-configuration'),
+    block(6, LAST_APPLIED),
     // Only where a mapping follows: labels stand at this depth too.
     block(6, '(?:manifest|template|resource)(?=:\\n {8}\\w+:\\s)'),
   ].join('|'),
