@@ -3,7 +3,7 @@ import { outputLocation } from '../model/delivery.js';
 import { readSettings } from '../model/settings/settings.js';
 import { type Changes, changesTo, possibleFiles, readOwnFile } from '../output/changes.js';
 import { withFolderLease } from '../output/folder-lease.js';
-import { readOutput, type RenderedOutput } from '../output/previous.js';
+import { isEmpty, readOutput, type RenderedOutput } from '../output/previous.js';
 import { writeChanges } from '../output/write-folder.js';
 import { fail } from '../problem/problem.js';
 import { type Files, LOCK_FILE, statePath } from '../render/layout.js';
@@ -48,7 +48,7 @@ export async function updateOutput<T extends Update>(
       const base = await branch.base();
       const stored = readOutput(base.tree);
       // Until the branch has output, what was rendered into the folder is the only memory there is.
-      const previous = stored.lock.size + stored.clusters.size > 0 ? stored : readOutput(folder);
+      const previous = isEmpty(stored) ? readOutput(folder) : stored;
       const result = await update(previous);
       if (previous !== stored) refuseMovedOutput(result.changes, previous, await branch.clustersElsewhere(base));
       const files = filesAfter(result.changes, previous);

@@ -45,6 +45,10 @@ export function readOutput(tree: Tree): RenderedOutput {
   };
 }
 
+export function isEmpty({ clusters, damaged }: RenderedOutput): boolean {
+  return clusters.size + damaged.size === 0;
+}
+
 export function refuseForeignFile(path: string): never {
   return fail(
     'foreign-file',

@@ -9,7 +9,7 @@ import type { KubeObject } from '../record/object.js';
 import { BASE_FILE, baseFolder, DESCRIPTOR_FILE, descriptorPath, moduleFolder } from '../render/layout.js';
 import { folderTree } from '../source/folder-tree.js';
 import type { Tree } from '../source/tree.js';
-import { readOutput, type RenderedOutput } from './previous.js';
+import { isEmpty, readOutput, type RenderedOutput } from './previous.js';
 import { readRenderedDescriptor, readRevision, requireRendered } from './read-revision.js';
 
 export interface RenderedModule {
@@ -39,7 +39,7 @@ export class RenderedFleet {
   /** Takes the output's folder. */
   constructor(out: string | Tree) {
     this.output = readOutput(typeof out === 'string' ? folderTree(out) : out);
-    if (this.output.clusters.size + this.output.damaged.size === 0) {
+    if (isEmpty(this.output)) {
       fail(
         'no-output',
         `${typeof out === 'string' ? out : 'The output'} has no rendered cluster. Run \`kyma-gitops render\`, or name another folder with --out.`,

@@ -1,8 +1,9 @@
 import { findingsOf } from '../fleet/findings.js';
+import { isEmpty } from '../output/previous.js';
 import { isRendered } from '../resolve/cluster-plan.js';
 import { clusterChanges } from './cluster-changes.js';
 import { groupChanges } from './groups.js';
-import { isEmpty, preview, type PreviewOptions } from './preview.js';
+import { preview, type PreviewOptions } from './preview.js';
 import { type Plan, PLAN_FORMAT } from './report.js';
 import { isRoutine } from './wording.js';
 

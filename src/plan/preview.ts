@@ -6,7 +6,7 @@ import { fetchBranch } from '../git/remote.js';
 import { Repository } from '../git/repository.js';
 import { type OutputLocation, outputLocation } from '../model/delivery.js';
 import { readSettings } from '../model/settings/settings.js';
-import { readOutput, type RenderedOutput } from '../output/previous.js';
+import { isEmpty, readOutput, type RenderedOutput } from '../output/previous.js';
 import { fail } from '../problem/problem.js';
 import { folderTree } from '../source/folder-tree.js';
 
@@ -28,10 +28,6 @@ export async function preview(options: PreviewOptions): Promise<CompiledFleet> {
   // As in `render --push`, the folder is the only memory there is until the branch has output.
   const previous = inGit ?? readOutput(folderTree(out));
   return compileFleet(await decideFleet(checkout, previous, options), progress);
-}
-
-export function isEmpty({ clusters, damaged }: RenderedOutput): boolean {
-  return clusters.size + damaged.size === 0;
 }
 
 /** Undefined only where the settings' own output branch provably has no output yet. */

@@ -77,6 +77,20 @@ test('a new output.path is no first render', async () => {
   await expect(source.deliver({ push: true })).rejects.toThrow('has the output of one in "."');
 });
 
+test('a branch whose lock is lost and whose only cluster is damaged is no first render', async () => {
+  const setup = fleet();
+  const { source } = setup;
+  await source.deliver({ push: true });
+  const state = 'clusters/one/state/kyma.yaml';
+  const clone = join(source.root, 'pushed');
+  writeFileSync(join(clone, state), pushed(setup)[state].slice(0, 400));
+  git(clone, 'rm', '--quiet', 'render.lock');
+  git(clone, 'commit', '--quiet', '--all', '-m', 'Damage the output');
+  git(clone, 'push', '--quiet');
+  rmSync(source.out, { recursive: true });
+  expect(await source.render({ push: true })).toMatchObject({ errors: [{ code: 'damaged-output' }], rendered: [] });
+});
+
 test('a failed fetch is fatal', async () => {
   const { source, remote } = fleet();
   rmSync(remote, { recursive: true });
