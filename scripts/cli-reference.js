@@ -16,7 +16,7 @@ function helpOf(command) {
   return text.trim();
 }
 
-const commands = leavesOf(await buildProgram());
+const commands = leavesOf(await buildProgram([]));
 const row = (command) =>
   `| [\`${nameOf(command)}\`](#${nameOf(command).replaceAll(' ', '-')}) | ${command.description()} |`;
 const page = `<!-- Written by \`npm run docs\`. Change the commands' help, not this page. -->

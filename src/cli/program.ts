@@ -15,15 +15,17 @@ interface CommandFile {
   register: (parent: Command) => void;
 }
 
-/** Each file in `commands/` is one command: `get-images.js` is `get images`. */
-export async function buildProgram(): Promise<Command> {
+/** Each file in `commands/` is one command: `get-images.js` is `get images`. Loads only the one that is named. */
+export async function buildProgram(args = process.argv.slice(2)): Promise<Command> {
   const { description, version } = createRequire(import.meta.url)('../../package.json') as Record<
     'description' | 'version',
     string
   >;
   const program = new Command('kyma-gitops').description(description).version(version).exitOverride();
   const folder = new URL('commands/', import.meta.url);
-  const files = readdirSync(folder).filter((file) => file.endsWith('.js'));
+  const all = readdirSync(folder).filter((file) => file.endsWith('.js'));
+  const named = all.find((file) => file.slice(0, -'.js'.length).split('-').every((word, index) => word === args[index]));
+  const files = named ? [named] : all;
   const commands = await Promise.all(
     files.sort().map(async (file) => ({ file, ...((await import(new URL(file, folder).href)) as CommandFile) })),
   );

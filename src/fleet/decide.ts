@@ -103,7 +103,9 @@ export function mapDecisions(
 ): ClusterPlan[] {
   return plans.map((plan) => {
     try {
-      return isRendered(plan) ? { ...plan, decisions: plan.decisions.map((decision) => step(decision, plan)) } : plan;
+      if (!isRendered(plan)) return plan;
+      const decisions = plan.decisions.map((decision) => step(decision, plan));
+      return decisions.every((decision, index) => decision === plan.decisions[index]) ? plan : { ...plan, decisions };
     } catch (error) {
       return failed(plan, problemsOf(error));
     }

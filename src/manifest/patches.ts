@@ -2,7 +2,7 @@ import type { Exception } from '../model/exceptions.js';
 import { fail, type Position, problemsOf } from '../problem/problem.js';
 import { canonicalJson } from '../record/digest.js';
 import { textAt } from '../record/fields.js';
-import type { KubeObject } from '../record/object.js';
+import { isCrd, type KubeObject } from '../record/object.js';
 import { readText, resolveLink, type Tree } from '../source/tree.js';
 import { type ToolResult, tryTool } from '../tool/run.js';
 import { locate } from '../yaml/origin.js';
@@ -13,8 +13,8 @@ import { type ObjectDocument, readObjects } from './objects.js';
 import { SecretMask } from './secrets.js';
 
 const MOST_SECONDS = 120;
-const MARK = 'kyma-gitops/patch-';
-const MARKED = new RegExp(`^ {4}${MARK}(\\d+): `, 'gm');
+const MARK = 'kyma-gitops-patch-';
+const MARKED = new RegExp(`^${MARK}(\\d+): `, 'gm');
 const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 
 /** As kustomize takes it. */
@@ -37,11 +37,12 @@ export async function applyPatches(
   const patches = exceptions.map((exception) => loadPatch(exception, tree));
   const empty = patches.find(({ values }) => values.flat().length === 0);
   if (empty) fail('idle-patch', 'This patch is empty. Write it, or remove the entry.', locate(empty.origin));
-  const distinct = new Map(documents.map((document) => [canonicalJson(document.object), document]));
+  // CRDs are most of a module's text, and kustomize changes one only if a patch selects it.
+  const sparesCrds = !patches.some(maySelectCrd);
+  const isSpared = ({ object }: ObjectDocument): boolean => sparesCrds && isCrd(object);
+  const distinct = new Map(documents.filter((one) => !isSpared(one)).map((one) => [canonicalJson(one.object), one]));
   const input = escapeUnprintable([...distinct.keys()].join('\n---\n'));
-  const originals = [...distinct.values()].filter(
-    ({ object }) => (object.metadata.annotations?.[LOCAL_CONFIG] ?? 'false') === 'false',
-  );
+  const originals = [...distinct.values()].filter(isShipped);
   const [first] = patches;
   if (!first) return [...documents];
 
@@ -68,10 +69,13 @@ export async function applyPatches(
       !target && values.some((value) => textAt(value, 'kind') === kind && textAt(value, 'metadata', 'name') === name);
     return patches.findLast((patch, place) => matched[index]?.includes(place) || names(patch)) ?? first;
   };
-  const patched = splitDocuments(result.stdout).flatMap(
-    (text) =>
-      untouched.get(text) ?? readPatched(text, first).map((object) => ({ object, origin: blame(object).origin })),
-  );
+  const patched = [
+    ...documents.filter(isSpared).filter(isShipped),
+    ...splitDocuments(result.stdout).flatMap(
+      (text) =>
+        untouched.get(text) ?? readPatched(text, first).map((object) => ({ object, origin: blame(object).origin })),
+    ),
+  ];
   if (patched.length > 0) return patched;
   return fail(
     'empty-manifest',
@@ -103,12 +107,19 @@ function loadPatch(
   }
 }
 
+function maySelectCrd({ target, values }: LoadedPatch): boolean {
+  const kinds = target ? [target.kind] : values.map((value) => textAt(value, 'kind'));
+  // A target's kind is a pattern, and a list may hold any kind.
+  return kinds.some((kind = '') => !/^\w+$/.test(kind) || kind.endsWith('List') || kind === 'CustomResourceDefinition');
+}
+
+function isShipped({ object }: ObjectDocument): boolean {
+  return (object.metadata.annotations?.[LOCAL_CONFIG] ?? 'false') === 'false';
+}
+
+// As a JSON patch: for a strategic merge, kustomize would first load its schema of all Kubernetes.
 function markOf(index: number): string {
-  return JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'Any',
-    metadata: { name: 'any', annotations: { [MARK + index]: 'x' } },
-  });
+  return JSON.stringify([{ op: 'add', path: `/${MARK}${index}`, value: 'x' }]);
 }
 
 function kustomize(input: string, instructions: Instruction[], position: Position): Promise<ToolResult> {

@@ -15,11 +15,12 @@ export interface Exception<K extends ExceptionKey = ExceptionKey> {
   origin: Origin;
 }
 
+type ByValue = Map<string | undefined, Exception[]>;
+
 /** A fleet may have an exception for each cluster, so those that name a label are found by it, not by trying all. */
 class ExceptionIndex {
   readonly all: Exception[];
-  private readonly byLabel = new Map<string, Exception[]>();
-  private readonly labelKeys = new Map<string, Set<string>>();
+  private readonly byModule = new Map<string, Map<string, ByValue>>();
   private readonly inRange = new Memo<string, boolean>();
 
   constructor(settings: Settings) {
@@ -28,21 +29,25 @@ class ExceptionIndex {
     );
     for (const exception of this.all) {
       const { module, selector } = exception.rule;
-      const list = `${exception.key} ${module}`;
       const [label, value] = Object.entries(selector?.matchLabels ?? {})[0] ?? ['', undefined];
-      append(this.byLabel, `${list} ${label}=${value}`, exception);
-      this.labelKeys.set(list, (this.labelKeys.get(list) ?? new Set<string>()).add(label));
+      const byLabel = this.byModule.get(module) ?? new Map<string, ByValue>();
+      const byValue = byLabel.get(label) ?? new Map<string, Exception[]>();
+      this.byModule.set(module, byLabel.set(label, byValue));
+      append(byValue, value, exception);
     }
   }
 
   /** In the order of the settings. Without a version, ranges do not count. */
   find<K extends ExceptionKey>(key: K, module: string, labels: Labels, version?: string): Exception<K>[] {
-    const labelKeys = this.all.length > 0 && this.labelKeys.get(`${key} ${module}`);
-    if (!labelKeys) return [];
-    return [...labelKeys]
-      .flatMap((label) => this.byLabel.get(`${key} ${module} ${label}=${labels[label]}`) ?? [])
-      .filter(({ rule }) => picks(rule, labels) && this.covers('versions' in rule ? rule.versions : undefined, version))
-      .sort((a, b) => a.index - b.index) as Exception<K>[];
+    const found: Exception[] = [];
+    for (const [label, byValue] of this.byModule.get(module) ?? []) {
+      for (const exception of byValue.get(labels[label]) ?? []) {
+        const { rule } = exception;
+        const range = 'versions' in rule ? rule.versions : undefined;
+        if (exception.key === key && picks(rule, labels) && this.covers(range, version)) found.push(exception);
+      }
+    }
+    return found.sort((a, b) => a.index - b.index) as Exception<K>[];
   }
 
   private covers(range: string | undefined, version: string | undefined): boolean {

@@ -7,10 +7,11 @@ import { type Batch, writeBatch } from './write-batch.js';
 // From the package's root, since the bundled command has no file of that name beside it.
 const WORKER = new URL('../../dist/output/stage-worker.js', import.meta.url);
 const FEWEST_FOR_A_WORKER = 2000;
-const BATCH_SIZE = 100;
+const HANDED_OVER = 100;
+const KEPT = 24;
 // The worker's heap is kept small, so it gets no module's manifest.
 const LARGEST_HANDED_OVER = 1_000_000;
-const MOST_WAITING = 8;
+const MOST_WAITING = 24;
 
 /** Writes files under `scratch`. Of many, a second thread writes all that it can keep up with. */
 export async function stage(scratch: string, files: Files, progress?: Progress): Promise<void> {
@@ -23,17 +24,22 @@ export async function stage(scratch: string, files: Files, progress?: Progress):
           execArgv: [],
           resourceLimits: { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 32 },
         });
-  // Modules last: their files take long to make, and the worker can clear its queue meanwhile.
-  const entries = [...files].reverse();
+  const entries = [...files];
+  const batchOf = (start: number, end: number): Batch =>
+    entries.slice(start, end).map(([path, content]) => [path, textOf(content)]);
+  // The worker takes clusters from the end. This thread starts with the modules, whose files take long to make.
+  let [start, end] = [0, entries.length];
   try {
-    for (let done = 0; done < entries.length; done += BATCH_SIZE) {
-      progress?.('Writing files', done, entries.length);
-      const batch: Batch = entries.slice(done, done + BATCH_SIZE).map(([path, content]) => [path, textOf(content)]);
-      const size = batch.reduce((sum, [, text]) => sum + text.length, 0);
-      if (worker && size < LARGEST_HANDED_OVER && Atomics.load(waiting, 0) < MOST_WAITING) {
-        Atomics.add(waiting, 0, 1);
-        worker.postMessage(batch);
-      } else writeBatch(scratch, batch);
+    while (start < end) {
+      progress?.('Writing files', entries.length - end + start, entries.length);
+      if (worker && Atomics.load(waiting, 0) < MOST_WAITING) {
+        const batch = batchOf(Math.max(start, end - HANDED_OVER), end);
+        end -= batch.length;
+        if (batch.reduce((sum, [, text]) => sum + text.length, 0) < LARGEST_HANDED_OVER) {
+          Atomics.add(waiting, 0, 1);
+          worker.postMessage(batch);
+        } else writeBatch(scratch, batch);
+      } else writeBatch(scratch, batchOf(start, (start = Math.min(start + KEPT, end))));
     }
   } finally {
     worker?.postMessage('end');

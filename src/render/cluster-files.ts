@@ -1,6 +1,7 @@
 import { type Localization, localizedResource, localizeImage } from '../manifest/localize.js';
 import { Memo } from '../memo/memo.js';
 import type { Delivery } from '../model/delivery.js';
+import type { KymaSpec } from '../model/kyma-schema.js';
 import { clusterComponentName, clusterDescriptor } from '../ocm/resource-list.js';
 import { digestOf } from '../record/digest.js';
 import { EXPECTATION_FORMAT } from '../record/expectation.js';
@@ -22,7 +23,7 @@ import {
   syncPath,
 } from './layout.js';
 import type { Revision } from './revision.js';
-import { slot, type Stencil, stencil } from './stencil.js';
+import { slot, slotIn, type Stencil, stencil } from './stencil.js';
 import { chartFile, yamlFile } from './yaml-file.js';
 
 export interface ClusterContent {
@@ -30,10 +31,19 @@ export interface ClusterContent {
   revisions: readonly Revision[];
 }
 
+interface SlottedSpec {
+  withSlots: KymaSpec;
+  values: string[];
+  /** Equal for specs that differ only in their values. */
+  shape: string;
+  digest: string;
+}
+
 /** Writes the files of clusters that share their delivery settings and mirrors. */
 export class ClusterFiles {
   private readonly sync: SyncObjects;
   private readonly stencils = new Memo<string, Stencil>();
+  private readonly specs = new Memo<string, SlottedSpec>();
   private readonly digests = new Memo<string, string>();
 
   constructor(
@@ -79,22 +89,18 @@ export class ClusterFiles {
   }
 
   private state({ cluster, decisions, paused }: RenderPlan, { base }: ClusterContent): string {
-    const spec = specInCluster(cluster);
-    const values: string[] = [];
-    const slotFor = (value: string): string => slot(values.push(value) - 1);
-    const slottedSpec = {
-      ...spec,
-      channel: slotFor(spec.channel),
-      modules: spec.modules?.map((entry) => ({ ...entry, name: slotFor(entry.name) })),
-    };
-    const labels = Object.fromEntries(Object.entries(cluster.labels).map(([key, value]) => [key, slotFor(value)]));
-    const fill = this.stencils.get(JSON.stringify([labels, slottedSpec]), () =>
-      stencil(chartFile((chart) => addObjects(chart, [kymaResource(this.delivery.kyma.name, labels, slottedSpec)]))),
-    );
-    return withExpectation(fill(values), {
+    const given = specInCluster(cluster);
+    const spec = this.specs.get(JSON.stringify(given), () => slotted(given));
+    const keys = Object.keys(cluster.labels);
+    const fill = this.stencils.get(`${spec.shape} ${keys.join()}`, () => {
+      const labels = Object.fromEntries(keys.map((key, index) => [key, slot(spec.values.length + index)]));
+      const kyma = kymaResource(this.delivery.kyma.name, labels, spec.withSlots);
+      return stencil(chartFile((chart) => addObjects(chart, [kyma])));
+    });
+    return withExpectation(fill(spec.values.concat(Object.values(cluster.labels))), {
       format: EXPECTATION_FORMAT,
       base,
-      specDigest: this.digests.get(JSON.stringify(spec), () => digestOf(spec)),
+      specDigest: spec.digest,
       paused,
       modules: decisions.map(({ next }) => next),
     });
@@ -124,4 +130,14 @@ export class ClusterFiles {
     const digest = this.digests.get(ids, () => digestOf([ids, localizeImage(image, this.localization)]));
     return fill([clusterComponentName(cluster), `0.0.0-r${digest}`, ...revisions.map(({ version }) => version)]);
   }
+}
+
+function slotted(spec: KymaSpec): SlottedSpec {
+  const values: string[] = [];
+  const withSlots = {
+    ...spec,
+    channel: slotIn(values, spec.channel),
+    modules: spec.modules?.map((entry) => ({ ...entry, name: slotIn(values, entry.name) })),
+  };
+  return { withSlots, values, shape: JSON.stringify(withSlots), digest: digestOf(spec) };
 }

@@ -9,6 +9,11 @@ export function slot(index: number): string {
   return `${MARK}${index}${MARK}`;
 }
 
+/** Adds a value to those that will fill a stencil, and gives the slot that stands for it. */
+export function slotIn(values: string[], value: string): string {
+  return slot(values.push(value) - 1);
+}
+
 /** Takes names, versions and label values, none of whose characters needs an escape inside double quotes. */
 export type Stencil = (values: readonly string[]) => string;
 

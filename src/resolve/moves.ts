@@ -25,6 +25,7 @@ interface Step {
 export function moveLookup(revisions: RevisionLookup): (plan: RenderPlan) => Move[] {
   const known = new Memo<string, Move[]>();
   return ({ name, decisions }) => {
+    if (!decisions.some(({ previous }) => previous?.revision)) return [];
     const changing = decisions.flatMap(({ previous, next, wanted }) => {
       const after = revisions.askedBy(name, next.name);
       const isRemoval = next.intent === 'remove' || (next.hold && !wanted);

@@ -11,8 +11,9 @@ export interface Origin {
   path: Path;
 }
 
-export function within(origin: Origin, ...path: Path): Origin {
-  return { ...origin, path: [...origin.path, ...path] };
+// A fleet keeps many of these, and unlike a spread, `concat` leaves no spare room in an array.
+export function within({ source, document, path }: Origin, ...steps: Path): Origin {
+  return { source, document, path: path.concat(steps) };
 }
 
 // Only the latest few: syntax trees are many times the size of their text.

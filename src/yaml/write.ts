@@ -50,7 +50,7 @@ const { schema } = new Document(null, {
 /** One document that kubectl reads back unchanged. Equal values give equal text, whatever their key order. */
 export function writeYaml(value: unknown): string {
   const document = new Document(value, { version: '1.1', schema, aliasDuplicateObjects: false });
-  return escapeUnprintable(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }));
+  return escapeUnprintable(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true, directives: false }));
 }
 
 export function writeYamlStream(values: readonly unknown[]): string {

@@ -2,7 +2,7 @@ import { Memo } from '../../memo/memo.js';
 import type { Cluster } from '../../model/cluster.js';
 import { formatImportedVersions, IMPORTED_VERSIONS } from '../../model/imported-versions.js';
 import { CLUSTER_KEY, KYMA_API_VERSION } from '../../record/names.js';
-import { slot, type Stencil, stencil } from '../../render/stencil.js';
+import { slotIn, type Stencil, stencil } from '../../render/stencil.js';
 import { readPlainScalar } from '../../yaml/scalars.js';
 import { escapeUnprintable, writeYaml } from '../../yaml/write.js';
 
@@ -17,14 +17,13 @@ export class KymaWriter {
   write(cluster: Cluster, modules: unknown[], versions: ReadonlyMap<string, string>): string {
     const { name, channel, skipMaintenanceWindows } = cluster;
     const values: string[] = [];
-    const slotFor = (value: string): string => slot(values.push(value) - 1);
     const labels = Object.entries(cluster.labels).filter(([key]) => key !== CLUSTER_KEY);
     const kyma = {
       apiVersion: KYMA_API_VERSION,
       kind: 'Kyma',
       metadata: {
-        name: slotFor(name),
-        ...(labels.length > 0 && { labels: Object.fromEntries(labels.map(([key, value]) => [key, slotFor(value)])) }),
+        name: slotIn(values, name),
+        ...(labels.length > 0 && { labels: Object.fromEntries(labels.map(([key, value]) => [key, slotIn(values, value)])) }),
         ...(versions.size > 0 && { annotations: { [IMPORTED_VERSIONS]: formatImportedVersions(versions) } }),
       },
       spec: { channel, modules, ...(skipMaintenanceWindows && { skipMaintenanceWindows }) },

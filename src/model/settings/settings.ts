@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { fail } from '../../problem/problem.js';
-import type { Labels } from '../../record/object.js';
+import { type Labels, valueAt } from '../../record/object.js';
 import { type LabelSelector, matchesSelector } from '../../record/selector.js';
 import { closed, optional, text } from '../../schema/schema.js';
 import { validate } from '../../schema/validate.js';
@@ -43,7 +43,14 @@ export function readSettings(tree: Tree): Settings {
       'The settings must be one document. Merge this one into the first.',
       locate(second.origin),
     );
-  return { ...validate(SettingsDocument, document), origin: document.origin };
+  return { ...validate(schemaFor(document.value), document), origin: document.origin };
+}
+
+// Compiling is the slow part of validating, and a file uses few of the keys.
+function schemaFor(value: unknown): typeof SettingsDocument {
+  const unused = Object.keys(SettingsDocument.properties).filter((key) => valueAt(value, key) === undefined);
+  const properties = { ...SettingsDocument.properties, ...Object.fromEntries(unused.map((key) => [key, true])) };
+  return { ...SettingsDocument, properties };
 }
 
 /** The one way in which settings pick clusters. A rule without a selector picks all. */
