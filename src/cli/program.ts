@@ -24,7 +24,12 @@ export async function buildProgram(args = process.argv.slice(2)): Promise<Comman
   const program = new Command('kyma-gitops').description(description).version(version).exitOverride();
   const folder = new URL('commands/', import.meta.url);
   const all = readdirSync(folder).filter((file) => file.endsWith('.js'));
-  const named = all.find((file) => file.slice(0, -'.js'.length).split('-').every((word, index) => word === args[index]));
+  const named = all.find((file) =>
+    file
+      .slice(0, -'.js'.length)
+      .split('-')
+      .every((word, index) => word === args[index]),
+  );
   const files = named ? [named] : all;
   const commands = await Promise.all(
     files.sort().map(async (file) => ({ file, ...((await import(new URL(file, folder).href)) as CommandFile) })),

@@ -32,7 +32,7 @@ export async function stage(scratch: string, files: Files, progress?: Progress):
   try {
     while (start < end) {
       progress?.('Writing files', entries.length - end + start, entries.length);
-      if (worker && Atomics.load(waiting, 0) < MOST_WAITING) {
+      if (worker && Atomics.load(waiting, 0) < Math.min(MOST_WAITING, 2 + (end - start) / HANDED_OVER)) {
         const batch = batchOf(Math.max(start, end - HANDED_OVER), end);
         end -= batch.length;
         if (batch.reduce((sum, [, text]) => sum + text.length, 0) < LARGEST_HANDED_OVER) {

@@ -4,7 +4,7 @@ import type { Delivery } from '../model/delivery.js';
 import type { KymaSpec } from '../model/kyma-schema.js';
 import { clusterComponentName, clusterDescriptor } from '../ocm/resource-list.js';
 import { digestOf } from '../record/digest.js';
-import { EXPECTATION_FORMAT } from '../record/expectation.js';
+import { EXPECTATION_FORMAT, type ModuleExpectation } from '../record/expectation.js';
 import { HEADER } from '../record/names.js';
 import type { KubeObject } from '../record/object.js';
 import type { RenderPlan } from '../resolve/cluster-plan.js';
@@ -26,9 +26,12 @@ import type { Revision } from './revision.js';
 import { slot, slotIn, type Stencil, stencil } from './stencil.js';
 import { chartFile, yamlFile } from './yaml-file.js';
 
+/** What clusters with the same revisions and markers share. */
 export interface ClusterContent {
   base: string;
-  revisions: readonly Revision[];
+  /** The objects of the sync file. */
+  sync: Stencil[];
+  descriptor: (cluster: string) => string;
 }
 
 interface SlottedSpec {
@@ -44,7 +47,6 @@ export class ClusterFiles {
   private readonly sync: SyncObjects;
   private readonly stencils = new Memo<string, Stencil>();
   private readonly specs = new Memo<string, SlottedSpec>();
-  private readonly digests = new Memo<string, string>();
 
   constructor(
     private readonly delivery: Delivery,
@@ -53,35 +55,35 @@ export class ClusterFiles {
     this.sync = new SyncObjects(delivery, { name: slot(0), shortName: slot(1) });
   }
 
+  contentOf(base: string, modules: readonly ModuleExpectation[], revisions: readonly Revision[]): ClusterContent {
+    const sync = [
+      ...(this.delivery.topology === 'hub' ? [] : [this.root()]),
+      this.syncStencil(`base ${base}`, () => [this.sync.base(base)]),
+      this.syncStencil('state', () => [this.sync.state()]),
+      ...modules.map((module) => this.syncStencil(moduleFolder(module), () => [this.sync.module(module)])),
+    ];
+    return { base, sync, descriptor: this.descriptor(revisions) };
+  }
+
   /** The Kyma CR comes first: it is the cluster's memory, from which the next run can rebuild the rest. */
   of(plan: RenderPlan, content: ClusterContent): [path: string, content: FileContent][] {
     const { name, cluster } = plan;
     const { topology, engine, hub } = this.delivery;
-    const sync = (): string => this.syncFile(plan, content);
+    const sync = (): string => syncFile(name, content.sync);
     const files: [string, FileContent][] = [
       [statePath(name), () => this.state(plan, content)],
       [syncPath(name), sync],
-      [descriptorPath(name), () => this.descriptor(name, content)],
+      [descriptorPath(name), () => content.descriptor(name)],
     ];
-    if (topology === 'hub') files.push([hubEntryPath(hubFolder(engine, hub), name), () => HEADER + this.root(name)]);
+    if (topology === 'hub')
+      files.push([hubEntryPath(hubFolder(engine, hub), name), () => syncFile(name, [this.root()])]);
     // The engine still reads the old folder, and finds there the root that sends it to the new one.
     else if (cluster.renamedFrom !== undefined) files.push([syncPath(cluster.renamedFrom), sync]);
     return files;
   }
 
-  private syncFile({ name, decisions }: RenderPlan, { base }: ClusterContent): string {
-    const names = [name, shortClusterName(name)];
-    const parts = [
-      ...(this.delivery.topology === 'hub' ? [] : [this.root(name)]),
-      this.syncStencil(`base ${base}`, () => [this.sync.base(base)])(names),
-      this.syncStencil('state', () => [this.sync.state()])(names),
-      ...decisions.map(({ next }) => this.syncStencil(moduleFolder(next), () => [this.sync.module(next)])(names)),
-    ];
-    return HEADER + parts.join('---\n');
-  }
-
-  private root(name: string): string {
-    return this.syncStencil('root', () => this.sync.root())([name, shortClusterName(name)]);
+  private root(): Stencil {
+    return this.syncStencil('root', () => this.sync.root());
   }
 
   private syncStencil(key: string, objects: () => KubeObject[]): Stencil {
@@ -106,7 +108,7 @@ export class ClusterFiles {
     });
   }
 
-  private descriptor(cluster: string, { revisions }: ClusterContent): string {
+  private descriptor(revisions: readonly Revision[]): ClusterContent['descriptor'] {
     const { image } = this.delivery.agent;
     const fill = this.stencils.get(
       `descriptor ${revisions.map(({ module, component }) => `${module} ${component}`).join()}`,
@@ -126,10 +128,15 @@ export class ClusterFiles {
       },
     );
     // OCM takes a name and a version to mean one content.
-    const ids = revisions.map(({ id }) => id).join();
-    const digest = this.digests.get(ids, () => digestOf([ids, localizeImage(image, this.localization)]));
-    return fill([clusterComponentName(cluster), `0.0.0-r${digest}`, ...revisions.map(({ version }) => version)]);
+    const digest = digestOf([revisions.map(({ id }) => id).join(), localizeImage(image, this.localization)]);
+    const versions = [`0.0.0-r${digest}`, ...revisions.map(({ version }) => version)];
+    return (cluster) => fill([clusterComponentName(cluster), ...versions]);
   }
+}
+
+function syncFile(cluster: string, objects: readonly Stencil[]): string {
+  const names = [cluster, shortClusterName(cluster)];
+  return HEADER + objects.map((fill) => fill(names)).join('---\n');
 }
 
 function slotted(spec: KymaSpec): SlottedSpec {

@@ -5,13 +5,19 @@ import type { Settings } from '../model/settings/settings.js';
 import { ProblemError } from '../problem/problem.js';
 import type { ModuleExpectation } from '../record/expectation.js';
 import type { RenderPlan } from '../resolve/cluster-plan.js';
-import { type Base, Bases } from './bases.js';
-import { ClusterFiles } from './cluster-files.js';
+import { Bases } from './bases.js';
+import { type ClusterContent, ClusterFiles } from './cluster-files.js';
 import { conflictsAmong } from './conflicts.js';
 import { BASE_FILE, baseFolder, type Files, moduleFolder } from './layout.js';
 import { collisionLookup } from './name-collisions.js';
 import { markerFiles, revisionFiles } from './revision-files.js';
 import type { Revision } from './revision.js';
+
+/** The clusters with the same delivery settings and mirrors. */
+interface Group {
+  files: ClusterFiles;
+  contents: Memo<string, ClusterContent>;
+}
 
 /** Collects the files of the clusters that are added, with each base, revision and marker once. */
 export class FleetFiles {
@@ -24,7 +30,7 @@ export class FleetFiles {
   private readonly collisionsOf: ReturnType<typeof collisionLookup>;
   private readonly bases = new Bases();
   private readonly written = new Memo<unknown, string>();
-  private readonly groups = new Memo<Delivery, Memo<string, { files: ClusterFiles; bases: Memo<string, Base> }>>();
+  private readonly groups = new Memo<Delivery, Memo<string, Group>>();
 
   constructor(
     private readonly settings: Settings,
@@ -40,26 +46,27 @@ export class FleetFiles {
     const { labels } = plan.cluster;
     const delivery = this.deliveryOf(labels);
     const localization = localizationFor(this.settings, labels);
-    const group = this.groups
+    const { files, contents } = this.groups
       .get(delivery, () => new Memo())
       .get(JSON.stringify(localization), () => ({
         files: new ClusterFiles(delivery, localization),
-        bases: new Memo(),
+        contents: new Memo(),
       }));
-    const revisions = plan.decisions.flatMap(({ next }) => this.revisionOf(next) ?? []);
-
     const collisions = this.collisionsOf(plan, delivery.topology === 'hub');
     if (collisions.length > 0) throw new ProblemError(...collisions);
-    const base = group.bases.get(revisions.map(({ id }) => id).join(), () => {
-      const candidate = this.bases.get(delivery, localization, revisions);
-      const problems = conflictsAmong(revisions, candidate);
-      if (problems.length > 0) throw new ProblemError(...problems);
-      return candidate;
-    });
 
-    this.addFolder(baseFolder(base.id), () => new Map([[BASE_FILE, base.text]]));
-    for (const { next } of plan.decisions) this.addFolder(moduleFolder(next), () => this.moduleFiles(next));
-    for (const [path, text] of group.files.of(plan, { base: base.id, revisions })) this.perCluster.set(path, text);
+    const modules = plan.decisions.map(({ next }) => next);
+    const content = contents.get(modules.map(moduleFolder).join(), () => {
+      const revisions = modules.flatMap((module) => this.revisionOf(module) ?? []);
+      const base = this.bases.get(delivery, localization, revisions);
+      const problems = conflictsAmong(revisions, base);
+      if (problems.length > 0) throw new ProblemError(...problems);
+
+      this.addFolder(baseFolder(base.id), () => new Map([[BASE_FILE, base.text]]));
+      for (const module of modules) this.addFolder(moduleFolder(module), () => this.moduleFiles(module));
+      return files.contentOf(base.id, modules, revisions);
+    });
+    for (const [path, text] of files.of(plan, content)) this.perCluster.set(path, text);
   }
 
   private moduleFiles(module: ModuleExpectation): Files {

@@ -50,7 +50,10 @@ export function revisionFiles(
   };
   const files = new Map<string, FileContent>([
     [MANIFEST_FILE, manifest],
-    [CONTROL_FILE, () => yamlFile(synthesize((chart) => new RevisionControl(chart, 'control', built.record)).map(guard))],
+    [
+      CONTROL_FILE,
+      () => yamlFile(synthesize((chart) => new RevisionControl(chart, 'control', built.record)).map(guard)),
+    ],
     [DESCRIPTOR_FILE, descriptor],
     // Without it, Flux would apply every file in the folder.
     [

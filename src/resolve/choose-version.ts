@@ -1,5 +1,6 @@
 import { type CatalogModule, templateFor } from '../model/catalog.js';
 import type { Cluster, ModuleEntry } from '../model/cluster.js';
+import type { Assignment } from '../model/release-meta.js';
 import type { Template } from '../model/template.js';
 import { sameVersion } from '../model/version.js';
 import { fail } from '../problem/problem.js';
@@ -41,23 +42,39 @@ export function chooseVersion(module: CatalogModule, cluster: Cluster, entry: Mo
 
 function chooseByChannel(module: CatalogModule, cluster: Cluster, entry: ModuleEntry | undefined): Choice {
   const channel = entry?.channel ?? cluster.channel;
-  const follows: Reason = entry?.channel
-    ? { text: `The module's entry names channel ${channel}.`, origin: within(entry.origin, 'channel') }
-    : { text: `The cluster follows channel ${channel}.`, origin: within(cluster.origin, 'spec', 'channel') };
   const assignment = module.channels.get(channel);
   if (!assignment) {
     const offered = [...module.channels.keys()].sort().join(', ') || 'none';
     const message = `${module.name} has no channel "${channel}". Its channels: ${offered}. Name one of them in the module's entry, or pin a version.`;
     fail('unknown-channel', message, locate(entry?.origin ?? cluster.origin, 'channel'));
   }
+  const { template, gives, named, followed } = offerOf(module, channel, assignment);
+  const follows: Reason = entry?.channel
+    ? { text: named, origin: within(entry.origin, 'channel') }
+    : { text: followed, origin: within(cluster.origin, 'spec', 'channel') };
+  return { template, chosenBy: 'channel', channel, reasons: [follows, gives] };
+}
+
+/** What is the same for every cluster that takes a module from one channel. */
+interface Offer {
+  template: Template;
+  gives: Reason;
+  named: string;
+  followed: string;
+}
+
+const offers = new WeakMap<Assignment, Offer>();
+
+function offerOf(module: CatalogModule, channel: string, assignment: Assignment): Offer {
   const { version, origin } = assignment;
-  const gives = { text: `Channel ${channel} gives ${module.name} ${version}.`, origin };
-  return {
+  const offer = offers.get(assignment) ?? {
     template: requireTemplate(module, version, origin, channel),
-    chosenBy: 'channel',
-    channel,
-    reasons: [follows, gives],
+    gives: { text: `Channel ${channel} gives ${module.name} ${version}.`, origin },
+    named: `The module's entry names channel ${channel}.`,
+    followed: `The cluster follows channel ${channel}.`,
   };
+  offers.set(assignment, offer);
+  return offer;
 }
 
 export function requireTemplate(module: CatalogModule, version: string, origin: Origin, channel?: string): Template {

@@ -1,4 +1,4 @@
-import { Document, type Pair, type ScalarTag, type Tags } from 'yaml';
+import { Document, type Pair, type Scalar, type ScalarTag, type Tags } from 'yaml';
 import { misreadStrings } from './scalars.js';
 
 // go-yaml refuses these characters raw, or takes them for line breaks.
@@ -8,7 +8,7 @@ const NEEDS_DOUBLE_QUOTES = new RegExp(`^\\s|${UNPRINTABLE.source}`);
 const LEADING_KEYS = ['apiVersion', 'kind', 'metadata', 'name'];
 
 function compareKeys(a: Pair, b: Pair): number {
-  const [left, right] = [String(a.key), String(b.key)];
+  const [left, right] = [(a.key as Scalar<string>).value, (b.key as Scalar<string>).value];
   return rank(left) - rank(right) || (left < right ? -1 : 1);
 }
 

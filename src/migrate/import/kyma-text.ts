@@ -23,7 +23,9 @@ export class KymaWriter {
       kind: 'Kyma',
       metadata: {
         name: slotIn(values, name),
-        ...(labels.length > 0 && { labels: Object.fromEntries(labels.map(([key, value]) => [key, slotIn(values, value)])) }),
+        ...(labels.length > 0 && {
+          labels: Object.fromEntries(labels.map(([key, value]) => [key, slotIn(values, value)])),
+        }),
         ...(versions.size > 0 && { annotations: { [IMPORTED_VERSIONS]: formatImportedVersions(versions) } }),
       },
       spec: { channel, modules, ...(skipMaintenanceWindows && { skipMaintenanceWindows }) },
