@@ -23,6 +23,8 @@ await build({
   entryPoints: ['main.js', 'commands/*.js'],
   outdir: inDist('bin'),
   splitting: true,
+  // yaml's build for Node asks the environment, at every token, whether to print it. The portable one does not.
+  alias: { yaml: fileURLToPath(new URL('browser/index.js', import.meta.resolve('yaml/package.json'))) },
   external: ['@kubernetes/client-node', 'pino', 'prom-client'],
 });
 
