@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { INSTANT, INSTANT_HINT, isOnRealDay } from '../record/instant.js';
 
 /** The text for `addHelpText('after', …)`. Each line is a command without the program's name. */
 export function examples(...lines: string[]): string {
@@ -20,11 +21,8 @@ export function formatOption(...formats: string[]): Option {
 
 export function nowOption(): Option {
   return new Option('--now <time>', 'the time to decide by, in RFC 3339 (default: the clock)').argParser((text) => {
-    const time = new Date(text);
-    // Without an offset, the result would depend on the machine's time zone.
-    const [, day] = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)$/.exec(text) ?? [];
-    if (day && !Number.isNaN(time.getTime()) && new Date(day).toISOString().startsWith(day)) return time;
-    throw new InvalidArgumentError('Give a time with its offset, such as 2027-01-09T21:00:00Z.');
+    if (new RegExp(INSTANT).test(text) && isOnRealDay(text)) return new Date(text);
+    throw new InvalidArgumentError(`Give ${INSTANT_HINT}.`);
   });
 }
 

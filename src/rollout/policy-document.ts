@@ -2,7 +2,7 @@ import { type Static, type TSchema, Type } from '@sinclair/typebox';
 import { fail } from '../problem/problem.js';
 import { isRecord } from '../record/object.js';
 import { closed, LabelSelector, optional } from '../schema/schema.js';
-import { CLOCK, DATE, OFFSET } from '../schema/time.js';
+import { CLOCK, DATE, OFFSET } from '../record/instant.js';
 import { validate } from '../schema/validate.js';
 import { startOf } from '../source/tree.js';
 import { locate, type Origin, within } from '../yaml/origin.js';

@@ -1,6 +1,7 @@
 import { FixedOffsetZone, IANAZone, type Zone } from 'luxon';
 import { fail } from '../problem/problem.js';
-import { CLOCK, DATE, OFFSET, parseInstant, WEEKDAYS } from '../schema/time.js';
+import { CLOCK, DATE, OFFSET } from '../record/instant.js';
+import { parseInstant, WEEKDAYS } from '../schema/time.js';
 import { locate, type Origin, within } from '../yaml/origin.js';
 import { instantOf, type TimeOfDay, type Window } from './calendar.js';
 import type { WindowEntry } from './policy-document.js';

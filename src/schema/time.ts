@@ -1,5 +1,6 @@
 import { type TString, Type } from '@sinclair/typebox';
 import { fail } from '../problem/problem.js';
+import { INSTANT, INSTANT_HINT, isOnRealDay } from '../record/instant.js';
 import { locate, type Origin } from '../yaml/origin.js';
 
 // Times and durations are numbers of milliseconds.
@@ -8,15 +9,7 @@ export const MINUTE = 60_000;
 export const DAY = 24 * 60 * MINUTE;
 const UNITS: Record<string, number> = { d: DAY, h: 60 * MINUTE, m: MINUTE, s: 1000 };
 
-export const DATE = '\\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\\d|3[01])';
-export const CLOCK = '(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?';
-export const OFFSET = '(?:Z|[-+](?:[01]\\d|2[0-3]):[0-5]\\d)';
-
-/** Without an offset, a time would depend on the machine that reads it. */
-export const Instant = Type.String({
-  pattern: `^${DATE}T${CLOCK}${OFFSET}$`,
-  patternHint: 'a time with its offset, such as 2027-01-09T21:00:00Z',
-});
+export const Instant = Type.String({ pattern: INSTANT, patternHint: INSTANT_HINT });
 
 export const duration = (description: string): TString =>
   Type.String({
@@ -32,12 +25,9 @@ export function parseDuration(text: string): number {
   );
 }
 
-/** Reads text that fits `Instant`. JavaScript alone would take 30 February for a day in March. */
+/** Reads text that fits `Instant`. */
 export function parseInstant(text: string, origin: Origin): number {
-  const date = text.slice(0, 10);
-  if (!new Date(date).toISOString().startsWith(date)) {
-    fail('invalid-time', `There is no day ${date}. Correct it.`, locate(origin));
-  }
+  if (!isOnRealDay(text)) fail('invalid-time', `There is no day ${text.slice(0, 10)}. Correct it.`, locate(origin));
   return Date.parse(text);
 }
 

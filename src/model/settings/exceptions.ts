@@ -1,6 +1,6 @@
 import { type Static, type TOptional, type TString, Type } from '@sinclair/typebox';
+import { DATE } from '../../record/instant.js';
 import { closed, DnsLabel, flag, FreeObject, LabelSelector, optional, text, Version } from '../../schema/schema.js';
-import { DATE } from '../../schema/time.js';
 import { DefaultCR } from '../kyma-schema.js';
 
 const exception = {

@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { REGISTRY_PREFIX_PATTERN } from '../../ocm/image-reference.js';
+import { DATE } from '../../record/instant.js';
 import { closed, oneOf, optional, text } from '../../schema/schema.js';
-import { DATE } from '../../schema/time.js';
 import { OPTIONAL_CHECKS } from './checks.js';
 
 /** From harmless to worst. */
