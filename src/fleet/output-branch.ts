@@ -25,6 +25,7 @@ export interface BranchOptions {
 /** The commit to build on. */
 export interface BranchBase {
   commit?: string;
+  localTip?: string;
   remoteTip?: string;
   isCheckedOut: boolean;
   tree: Tree;
@@ -106,7 +107,7 @@ export class OutputBranch {
         `The branch ${location.branch} has the source at "${location.path}". Give output.path a folder of its own. ${ELSEWHERE}`,
       );
     }
-    return { commit, remoteTip, isCheckedOut, tree };
+    return { commit, localTip: local, remoteTip, isCheckedOut, tree };
   }
 
   // A clone of one branch does not know the others, and must not take that for a first render.
@@ -151,7 +152,7 @@ export class OutputBranch {
     fail('wrong-output-path', `${message} ${ELSEWHERE}`);
   }
 
-  /** The branch's new tip, or undefined if somebody else pushed first. */
+  /** The branch's new tip, or undefined if somebody else moved it first. */
   async publish(
     base: BranchBase,
     { writes, deletes }: Changes,
@@ -159,13 +160,17 @@ export class OutputBranch {
   ): Promise<{ tip?: string } | undefined> {
     const { repository, remote, location } = this;
     const inRepository = (path: string): string => childPath(location.path, path);
+    // One at a time, so that the texts are never all held.
+    function* textsInRepository(): Generator<[string, string]> {
+      for (const [path, content] of writes) yield [inRepository(path), textOf(content)];
+    }
     const tip =
       writes.size + deletes.length === 0
         ? base.commit
         : await createCommit(repository, {
             parent: base.commit,
             message,
-            writes: [...writes].map(([path, content]) => [inRepository(path), textOf(content)]),
+            writes: textsInRepository(),
             deletes: deletes.map(inRepository),
           });
     if (!tip) return {};
@@ -180,13 +185,12 @@ export class OutputBranch {
       // Only what the commit changed: the user may have staged other files.
       if (tip !== base.commit)
         await repository.run(['read-tree', '-i', '-m', ...(base.commit ? [base.commit] : []), tip]);
-    } else if (!remote) {
-      await this.moveLocalBranch(tip);
-    }
+    } else if (!remote && !(await this.moveLocalBranch(tip, base.localTip))) return undefined;
     return { tip };
   }
 
-  private async moveLocalBranch(tip: string): Promise<void> {
+  /** False if the branch is no longer at `from`. */
+  private async moveLocalBranch(tip: string, from: string | undefined): Promise<boolean> {
     const { branch } = this.location;
     const worktrees = (await this.repository.run(['worktree', 'list', '--porcelain'])).split('\n\n');
     const folder = worktrees
@@ -197,6 +201,12 @@ export class OutputBranch {
         'wrong-output-path',
         `The branch ${branch} is checked out in ${folder}. Give --out the output's folder there.`,
       );
-    await this.repository.updateRef(`update refs/heads/${branch} ${tip}`);
+    try {
+      await this.repository.updateRef(`update refs/heads/${branch} ${tip} ${from ?? ''}`);
+      return true;
+    } catch (error) {
+      if ((await this.repository.commitOf(`refs/heads/${branch}`)) === from) throw error;
+      return false;
+    }
   }
 }

@@ -21,10 +21,10 @@ export async function createCommit(
     `commit ${ref}\ncommitter ${FALLBACK_IDENTITY} 0 +0000\n${data('')}`,
     ...(parent ? [`from ${parent}\n`] : []),
     ...[...deletes].map((path) => `D ${path}\n`),
-    ...[...writes].map(([path, content]) => `M 100644 inline ${path}\n${data(content)}`),
-  ];
+  ].map((line) => Buffer.from(line));
+  for (const [path, content] of writes) script.push(Buffer.from(`M 100644 inline ${path}\n${data(content)}`));
   try {
-    await repository.run(['fast-import'], { input: script.join('') });
+    await repository.run(['fast-import'], { input: Buffer.concat(script.splice(0)) });
     // fast-import gives the tree; commit-tree adds the user's identity and signature.
     const signs =
       (await repository.run(['config', '--get', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';

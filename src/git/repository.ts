@@ -116,6 +116,10 @@ export class Repository {
         .replace(/^Error: /, '')
         .trim();
       if (cause.includes('spawn git ENOENT')) fail('no-git', 'git is not on the PATH. Install it.');
+      if (cause.includes('fatal: not a git repository')) {
+        const remedy = 'Repair it (`git worktree repair`, `git submodule update`), or delete it to work without git.';
+        fail('broken-repository', `${join(this.folder, '.git')} leads to no git repository. ${remedy}`);
+      }
       return fail('git-failed', `git ${command} failed: ${redactUrls(cause)}`);
     }
   }

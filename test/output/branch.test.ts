@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, cli, filesIn, git, TestFleet } from '../support/fleet.js';
@@ -27,6 +28,35 @@ test('--commit makes a branch that names the source commit, and leaves the work 
   expect(source.git('ls-tree', '-r', '--name-only', 'rendered').split('\n')).toEqual(Object.keys(source.files()));
   expect(source.git('status', '--porcelain')).toBe('');
   expect(source.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main\nrefs/heads/rendered');
+});
+
+test.each([false, true])(
+  '--commit builds on a commit that another run makes meanwhile (first: %s)',
+  async (isFirst) => {
+    const { source } = fleet();
+    source.commit();
+    if (!isFirst) await source.render({ commit: true });
+    source.cluster('two', []).commit();
+    let rivals;
+    const progress = () => {
+      if (rivals) return;
+      const args = ['render', source.source, '--commit', '--out', join(source.root, 'other'), '--cluster', 'two'];
+      execFileSync(process.execPath, [CLI, ...args], { stdio: 'pipe' });
+      rivals = source.git('rev-parse', 'rendered');
+    };
+    await source.render({ commit: true, progress });
+    expect(source.git('rev-list', 'rendered')).toContain(rivals);
+    expect(source.git('ls-tree', '--name-only', 'rendered:clusters')).toBe('one\ntwo');
+  },
+);
+
+test('a .git file that leads nowhere is named, with what to do', async () => {
+  const { source } = fleet({}, { inGit: false });
+  const { code, stderr } = await source.write('.git', 'gitdir: ../gone\n').cli('render', '--out', source.out);
+  expect({ code, stderr }).toEqual({
+    code: 1,
+    stderr: expect.stringContaining('.git leads to no git repository. Repair'),
+  });
 });
 
 test('a commit says if its source had uncommitted changes', async () => {
