@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { outputLocation } from '../model/delivery.js';
 import { readSettings } from '../model/settings/settings.js';
 import { type Changes, changesTo, possibleFiles, readOwnFile } from '../output/changes.js';
-import { withFolderLease } from '../output/folder-lease.js';
 import { isEmpty, readOutput, type RenderedOutput } from '../output/previous.js';
+import { type Stage, withStage } from '../output/stage.js';
 import { writeChanges } from '../output/write-folder.js';
 import { fail } from '../problem/problem.js';
 import { type Files, LOCK_FILE, statePath } from '../render/layout.js';
@@ -29,47 +29,47 @@ export interface Update {
   commitMessage: () => Promise<string>;
 }
 
-/** Changes the output in its folder, and on its branch if asked. `update` runs again if somebody else pushes first. */
+/** Changes the output in its folder, and on its branch if asked. `update` runs again if somebody else moves the branch first. */
 export async function updateOutput<T extends Update>(
   options: StoreOptions,
-  update: (previous: RenderedOutput) => Promise<T>,
+  update: (previous: RenderedOutput, stage: Stage) => Promise<T>,
 ): Promise<T & { outputCommit?: string }> {
   const { source = '.', out = 'out', commit, push, remote, progress } = options;
   const folder = folderTree(out);
 
-  const inFolder = async (scratch: string): Promise<T> => {
-    const result = await update(readOutput(folder));
-    await writeChanges(out, scratch, result.changes, progress);
+  const inFolder = async (stage: Stage): Promise<T> => {
+    const result = await update(readOutput(folder), stage);
+    await writeChanges(out, stage, result.changes, progress);
     return result;
   };
 
-  const onBranch = async (branch: OutputBranch, scratch: string): Promise<T & { outputCommit?: string }> => {
+  const onBranch = async (branch: OutputBranch, stage: Stage): Promise<T & { outputCommit?: string }> => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const base = await branch.base();
       const stored = readOutput(base.tree);
       // Until the branch has output, what was rendered into the folder is the only memory there is.
       const previous = isEmpty(stored) ? readOutput(folder) : stored;
-      const result = await update(previous);
+      const result = await update(previous, stage);
       if (previous !== stored) refuseMovedOutput(result.changes, previous, await branch.clustersElsewhere(base));
       const files = filesAfter(result.changes, previous);
       const toFolder = mirror(files, folder);
       const toBranch = previous === stored ? result.changes : mirror(files, base.tree);
       const published = await branch.publish(base, toBranch, await result.commitMessage());
       if (!published) continue;
-      await writeChanges(out, scratch, toFolder, progress);
+      await writeChanges(out, stage, toFolder, progress);
       return { ...result, changes: toBranch, outputCommit: published.tip };
     }
     return fail(
       'push-failed',
-      `Others pushed to the output branch first, ${MOST_ATTEMPTS} times. Run one render at a time.`,
+      `Others moved the output branch first, ${MOST_ATTEMPTS} times. Run one render at a time.`,
     );
   };
 
-  if (!commit && !push) return withFolderLease(out, inFolder, progress);
+  if (!commit && !push) return withStage(out, inFolder, progress);
   const location = outputLocation(readSettings((await openSource(options)).tree));
-  const work = (scratch: string): Promise<T> =>
-    OutputBranch.use(location, { source, out, push, remote }, (branch) => onBranch(branch, scratch));
-  return withFolderLease(out, work, progress);
+  const work = (stage: Stage): Promise<T> =>
+    OutputBranch.use(location, { source, out, push, remote }, (branch) => onBranch(branch, stage));
+  return withStage(out, work, progress);
 }
 
 // After a change of `output.path`, a first render would lose every version and marker.

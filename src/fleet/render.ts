@@ -1,12 +1,14 @@
 import { obtainCommit } from '../git/remote.js';
+import { readSource, type Source } from '../model/source.js';
 import { readLock } from '../output/lock.js';
 import { readOutput, type RenderedOutput } from '../output/previous.js';
+import type { Stage } from '../output/stage.js';
 import { fail } from '../problem/problem.js';
-import { LOCK_FILE, textOf } from '../render/layout.js';
+import { descriptorPath, LOCK_FILE, statePath, syncPath, textOf } from '../render/layout.js';
 import { isRendered } from '../resolve/cluster-plan.js';
 import { folderTree } from '../source/folder-tree.js';
 import { compileChanges, type CompiledFleet } from './compile.js';
-import { decideFleet, type DecideOptions } from './decide.js';
+import { type DecideOptions, decideSource } from './decide.js';
 import { type Findings, findingsOf } from './findings.js';
 import { type StoreOptions, type Update, updateOutput } from './output-store.js';
 import { openSource, SOURCE_TRAILER, type SourceCheckout } from './source-checkout.js';
@@ -35,10 +37,17 @@ export interface RenderResult extends Findings {
 export async function render(options: RenderOptions = {}): Promise<RenderResult> {
   const update = async (
     previous: RenderedOutput,
+    stage?: Stage,
   ): Promise<Update & { fleet: CompiledFleet; outputCommit?: string }> => {
     const checkout = await openSource(options);
     if (options.push) await refuseOlderSource(checkout, previous, options);
-    const { fleet, changes } = compileChanges(await decideFleet(checkout, previous, options), options.progress);
+    const { progress } = options;
+    const source = readSource(checkout.tree, { skip: checkout.skip, progress });
+    stage?.expect(likelyNewFiles(source, previous, options));
+    const { fleet, changes } = compileChanges(
+      await decideSource(source, checkout.history, previous, options),
+      progress,
+    );
     if (options.check && onlyCommitsDiffer(fleet)) changes.writes.delete(LOCK_FILE);
     return { fleet, changes, commitMessage: () => commitMessage(checkout, options) };
   };
@@ -53,6 +62,11 @@ export async function render(options: RenderOptions = {}): Promise<RenderResult>
     deleted: changes.deletes,
     outputCommit,
   };
+}
+
+function likelyNewFiles(source: Source, previous: RenderedOutput, { clusters, selector }: RenderOptions): string[] {
+  const names = clusters || selector ? [] : [...source.clusters.keys()].filter((name) => !previous.clusters.has(name));
+  return names.sort().flatMap((name) => [statePath(name), syncPath(name), descriptorPath(name)]);
 }
 
 // Output that is committed together with its source cannot name that commit, and is not stale for that.

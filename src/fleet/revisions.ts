@@ -38,6 +38,7 @@ export class Revisions implements RevisionLookup {
   private readonly variants = new Memo<Template, Memo<string, Variant>>();
   private readonly built = new Map<string, Revision>();
   private readonly stored = new Memo<string, Revision>();
+  private readonly storedObjects = new Memo<string, KubeObject[]>();
   private readonly asked = new Memo<string, Map<string, Variant>>();
 
   constructor(
@@ -51,7 +52,10 @@ export class Revisions implements RevisionLookup {
   /** Throws a `ProblemError` if the revision should be in the previous output, and is not. */
   of({ name, revision }: Pick<ModuleExpectation, 'name' | 'revision'>): Revision | undefined {
     if (revision === undefined) return undefined;
-    return this.built.get(revision) ?? this.stored.get(revision, () => readRevision(this.previous, name, revision));
+    return (
+      this.built.get(revision) ??
+      this.stored.get(revision, () => readRevision(this.previous, name, revision, this.storedObjects))
+    );
   }
 
   ifIntact(module: Pick<ModuleExpectation, 'name' | 'revision'>): Revision | undefined {

@@ -7,7 +7,7 @@ import { readText, resolveLink, type Tree } from '../source/tree.js';
 import { type ToolResult, tryTool } from '../tool/run.js';
 import { locate } from '../yaml/origin.js';
 import { readYaml } from '../yaml/read.js';
-import { escapeUnprintable } from '../yaml/write.js';
+import { escapeUnprintable, splitYamlStream } from '../yaml/write.js';
 import { withFilesOnDisk } from './folder.js';
 import { type ObjectDocument, readObjects } from './objects.js';
 import { SecretMask } from './secrets.js';
@@ -54,7 +54,7 @@ export async function applyPatches(
   const [probe, result] = await Promise.all([build(marks), build(patches)]);
   if (!probe.ok || !result.ok) return explainFailure(patches, originals, build, what);
 
-  const probed = splitDocuments(probe.stdout);
+  const probed = splitYamlStream(probe.stdout.toString());
   const matched = probed.map((text) => [...text.matchAll(MARKED)].map(([, index]) => Number(index)));
   const idle = patches.find(({ target }, index) => target && !matched.some((indexes) => indexes.includes(index)));
   if (idle) {
@@ -71,7 +71,7 @@ export async function applyPatches(
   };
   const patched = [
     ...documents.filter(isSpared).filter(isShipped),
-    ...splitDocuments(result.stdout).flatMap(
+    ...splitYamlStream(result.stdout.toString()).flatMap(
       (text) =>
         untouched.get(text) ?? readPatched(text, first).map((object) => ({ object, origin: blame(object).origin })),
     ),
@@ -134,13 +134,6 @@ function kustomize(input: string, instructions: Instruction[], position: Positio
   return withFilesOnDisk(files, (cwd) =>
     tryTool('kustomize', ['build', '.'], { cwd, timeoutSeconds: MOST_SECONDS, position }),
   );
-}
-
-function splitDocuments(output: Buffer): string[] {
-  return output
-    .toString()
-    .split(/(?<=\n)---\n/)
-    .filter(Boolean);
 }
 
 function readPatched(text: string, { origin }: LoadedPatch): KubeObject[] {

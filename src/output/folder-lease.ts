@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, posix } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fail, messageOf } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
@@ -52,7 +52,12 @@ function makeScratch(folder: string): string {
   }
 }
 
-export function removeIfEmpty(folder: string): boolean {
+export function removeEmptyParents(root: string, path: string): void {
+  let folder = posix.dirname(path);
+  while (folder !== '.' && removeIfEmpty(`${root}/${folder}`)) folder = posix.dirname(folder);
+}
+
+function removeIfEmpty(folder: string): boolean {
   try {
     rmdirSync(folder);
     return true;

@@ -1,48 +1,100 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { posix } from 'node:path';
 import type { Progress } from '../problem/progress.js';
-import { type Files, textOf } from '../render/layout.js';
+import { type FileContent, type Files, textOf } from '../render/layout.js';
+import { removeEmptyParents, withFolderLease } from './folder-lease.js';
+import { SecondThread } from './second-thread.js';
 import { type Batch, writeBatch } from './write-batch.js';
 
-// From the package's root, since the bundled command has no file of that name beside it.
-const WORKER = new URL('../../dist/output/stage-worker.js', import.meta.url);
-const FEWEST_FOR_A_WORKER = 2000;
-const HANDED_OVER = 100;
-const KEPT = 24;
-// The worker's heap is kept small, so it gets no module's manifest.
+const FEWEST_FOR_TWO_THREADS = 2000;
+const HANDED_OVER_AT_ONCE = 100;
+const KEPT_AT_ONCE = 24;
+// The second thread's heap is kept small, so it gets no module's manifest.
 const LARGEST_HANDED_OVER = 1_000_000;
 const MOST_WAITING = 24;
 
-/** Writes files under `scratch`. Of many, a second thread writes all that it can keep up with. */
-export async function stage(scratch: string, files: Files, progress?: Progress): Promise<void> {
-  const waiting = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  const worker =
-    files.size < FEWEST_FOR_A_WORKER
-      ? undefined
-      : new Worker(WORKER, {
-          workerData: { scratch, waiting },
-          execArgv: [],
-          resourceLimits: { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 32 },
-        });
-  const entries = [...files];
-  const batchOf = (start: number, end: number): Batch =>
-    entries.slice(start, end).map(([path, content]) => [path, textOf(content)]);
-  // The worker takes clusters from the end. This thread starts with the modules, whose files take long to make.
-  let [start, end] = [0, entries.length];
-  try {
-    while (start < end) {
-      progress?.('Writing files', entries.length - end + start, entries.length);
-      if (worker && Atomics.load(waiting, 0) < Math.min(MOST_WAITING, 2 + (end - start) / HANDED_OVER)) {
-        const batch = batchOf(Math.max(start, end - HANDED_OVER), end);
-        end -= batch.length;
-        if (batch.reduce((sum, [, text]) => sum + text.length, 0) < LARGEST_HANDED_OVER) {
-          Atomics.add(waiting, 0, 1);
-          worker.postMessage(batch);
-        } else writeBatch(scratch, batch);
-      } else writeBatch(scratch, batchOf(start, (start = Math.min(start + KEPT, end))));
+/** Runs `work` as the only writer of a folder. */
+export function withStage<T>(folder: string, work: (stage: Stage) => Promise<T>, progress?: Progress): Promise<T> {
+  const inScratch = (scratch: string): Promise<T> => {
+    const stage = new Stage(scratch);
+    return work(stage).finally(() => stage.abandon());
+  };
+  return withFolderLease(folder, inScratch, progress);
+}
+
+/** Where files are written before they are moved into place. Of many, a second thread writes its share. */
+export class Stage {
+  private thread?: SecondThread;
+  private expected: string[] = [];
+  // Neither thread waits for the other, so each makes every folder that it needs.
+  private readonly made = { here: new Set<string>(), there: new Set<string>() };
+
+  constructor(readonly scratch: string) {}
+
+  /** Folders cost more than files, and the second thread can make them before the files' content is decided. */
+  expect(paths: string[]): void {
+    if (paths.length < FEWEST_FOR_TWO_THREADS) return;
+    this.expected = paths;
+    for (let end = paths.length; end > 0; end -= HANDED_OVER_AT_ONCE) {
+      const part = paths.slice(Math.max(0, end - HANDED_OVER_AT_ONCE), end);
+      this.handOver({ folders: newFolders(part, this.made.there), files: [] });
     }
-  } finally {
-    worker?.postMessage('end');
-    if (worker) await once(worker, 'exit');
   }
+
+  async write(files: Files, progress?: Progress): Promise<void> {
+    // The second thread takes clusters from the end. This one starts with the modules, which take long to make.
+    const entries = [...files];
+    let [start, end] = [0, entries.length];
+    while (start < end) {
+      progress?.('Writing files', entries.length - (end - start), entries.length);
+      // The queue shrinks towards the end, so that both finish together.
+      const room = Math.min(MOST_WAITING, 2 + (end - start) / HANDED_OVER_AT_ONCE);
+      if (files.size >= FEWEST_FOR_TWO_THREADS && (this.thread?.waiting ?? 0) < room) {
+        const texts = textsOf(entries.slice(Math.max(start, end - HANDED_OVER_AT_ONCE), end));
+        end -= texts.length;
+        if (texts.reduce((sum, [, text]) => sum + text.length, 0) >= LARGEST_HANDED_OVER) this.writeHere(texts);
+        else this.handOver(batchOf(texts, this.made.there));
+      } else {
+        const texts = textsOf(entries.slice(start, Math.min(start + KEPT_AT_ONCE, end)));
+        start += texts.length;
+        this.writeHere(texts);
+      }
+    }
+    await this.thread?.finish();
+    for (const path of this.expected) if (!files.has(path)) removeEmptyParents(this.scratch, path);
+  }
+
+  async abandon(): Promise<void> {
+    await this.thread?.stop();
+  }
+
+  private writeHere(files: Batch['files']): void {
+    writeBatch(this.scratch, batchOf(files, this.made.here));
+  }
+
+  private handOver(batch: Batch): void {
+    (this.thread ??= new SecondThread(this.scratch)).write(batch);
+  }
+}
+
+function textsOf(entries: [string, FileContent][]): Batch['files'] {
+  return entries.map(([path, content]) => [path, textOf(content)]);
+}
+
+function batchOf(files: Batch['files'], made: Set<string>): Batch {
+  const paths = files.map(([path]) => path);
+  return { folders: newFolders(paths, made), files };
+}
+
+/** The folders of these files that are not among `made`, to which it adds them. */
+function newFolders(paths: string[], made: Set<string>): string[] {
+  const folders: string[] = [];
+  const addParent = (path: string): void => {
+    const parent = posix.dirname(path);
+    if (parent === '.' || made.has(parent)) return;
+    addParent(parent);
+    made.add(parent);
+    folders.push(parent);
+  };
+  paths.forEach(addParent);
+  return folders;
 }

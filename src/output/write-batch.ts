@@ -1,19 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { posix } from 'node:path';
 
-export type Batch = [path: string, text: string][];
+export interface Batch {
+  /** Parents first, so that no call has to fail. */
+  folders: string[];
+  files: [path: string, text: string][];
+}
 
-/** Writes files under a folder, which two threads may share. Parents are made first, so that no call has to fail. */
-export function writeBatch(root: string, batch: Batch): void {
-  const made = new Set(['.']);
-  const makeFolder = (path: string): void => {
-    if (made.has(path)) return;
-    makeFolder(posix.dirname(path));
-    mkdirSync(`${root}/${path}`, { recursive: true });
-    made.add(path);
-  };
-  for (const [path, text] of batch) {
-    makeFolder(posix.dirname(path));
-    writeFileSync(`${root}/${path}`, text);
-  }
+/** Writes under a folder, which two threads may share. */
+export function writeBatch(root: string, { folders, files }: Batch): void {
+  for (const path of folders) mkdirSync(`${root}/${path}`, { recursive: true });
+  for (const [path, text] of files) writeFileSync(`${root}/${path}`, text);
 }

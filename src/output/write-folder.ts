@@ -5,17 +5,17 @@ import { fail, messageOf, ProblemError } from '../problem/problem.js';
 import type { Progress } from '../problem/progress.js';
 import type { Files } from '../render/layout.js';
 import type { Changes } from './changes.js';
-import { removeIfEmpty } from './folder-lease.js';
+import { removeEmptyParents } from './folder-lease.js';
 import { refuseForeignFile } from './previous.js';
-import { stage } from './stage.js';
+import type { Stage } from './stage.js';
 
 /**
- * Writes everything into `scratch` first, so that a full disk changes nothing, and then renames it into place.
+ * Writes everything on the stage first, so that a full disk changes nothing, and then renames it into place.
  * A new folder moves whole, in one rename.
  */
 export async function writeChanges(
   folder: string,
-  scratch: string,
+  stage: Stage,
   { writes, deletes }: Changes,
   progress?: Progress,
 ): Promise<void> {
@@ -31,8 +31,8 @@ export async function writeChanges(
       staged.set(draft, content);
       moves.set(missing ?? draft, missing ?? replaceable(folder, path));
     }
-    await stage(scratch, staged, progress);
-    for (const [from, to] of moves) renameSync(`${scratch}/${from}`, `${folder}/${to}`);
+    await stage.write(staged, progress);
+    for (const [from, to] of moves) renameSync(`${stage.scratch}/${from}`, `${folder}/${to}`);
     for (const path of deletes) removeFile(folder, path);
   } catch (error) {
     if (error instanceof ProblemError) throw error;
@@ -62,6 +62,5 @@ function missingFolderLookup(root: string): (folder: string) => string | undefin
 
 function removeFile(root: string, path: string): void {
   rmSync(`${root}/${path}`, { force: true });
-  let folder = posix.dirname(path);
-  while (folder !== '.' && removeIfEmpty(`${root}/${folder}`)) folder = posix.dirname(folder);
+  removeEmptyParents(root, path);
 }

@@ -56,3 +56,8 @@ export function writeYaml(value: unknown): string {
 export function writeYamlStream(values: readonly unknown[]): string {
   return values.map(writeYaml).join('---\n');
 }
+
+/** The documents' texts, in a stream that `writeYamlStream` or kustomize wrote. */
+export function splitYamlStream(text: string): string[] {
+  return text.split(/(?<=\n)---\n/).filter(Boolean);
+}

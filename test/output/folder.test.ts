@@ -17,7 +17,7 @@ import { changesTo } from '../../src/output/changes.js';
 import { readOutput } from '../../src/output/previous.js';
 import { textOf } from '../../src/render/layout.js';
 import { folderTree } from '../../src/source/folder-tree.js';
-import { CLI, filesIn, TestFleet } from '../support/fleet.js';
+import { CLI, configMap, filesIn, TestFleet } from '../support/fleet.js';
 import { start, tryRun } from '../support/process.js';
 
 function fleet(size = 2) {
@@ -225,6 +225,26 @@ test('a fleet that two threads write is whole, and a failure in either changes n
   expect(existsSync(source.out)).toBe(false);
   expect((await source.render()).written.length).toBeGreaterThan(2100);
   expect((await source.render({ check: true })).written).toEqual([]);
+});
+
+test('folders that were made ahead stay out of the output if their files never come', async () => {
+  const source = fleet(700).cluster('broken', ['unknown']);
+  source.settings({ pins: [{ module: 'kedda', version: '1.0.0' }] });
+  await expect(source.render()).rejects.toThrow('There is no module');
+  expect(existsSync(source.out)).toBe(false);
+  expect((await source.settings({}).render()).kept).toEqual(['broken']);
+  expect(readdirSync(source.out)).toEqual(['base', 'clusters', 'modules', 'render.lock']);
+  expect(readdirSync(join(source.out, 'clusters'))).toHaveLength(700);
+});
+
+test("a fault in a stored manifest is placed by the whole file's lines", async () => {
+  const source = fleet(1).module('keda', '1.0.0', { objects: [configMap('a'), configMap('b')] });
+  await source.deliver();
+  const file = `modules/keda/${source.entry('c0', 'keda').revision}/manifest.yaml`;
+  const text = source.files()[file];
+  put(source.out, file, `${text}\tbroken: here\n`);
+  const { errors } = await source.module('keda', '2.0.0').render();
+  expect(errors).toMatchObject([{ position: { file, line: text.split('\n').length } }]);
 });
 
 test('runs at the same time take turns', async () => {

@@ -78,6 +78,30 @@ test('a patch can delete an object, rename one with its references, and lift a h
   expect(fleet.object('a', 'Deployment').spec.template.spec.volumes[0].configMap.name).toBe('new');
 });
 
+describe('CRDs', () => {
+  const LABEL = '- {op: add, path: /metadata/labels, value: {patched: here}}';
+  const labelled = { ...crd(), spec: undefined, metadata: { ...crd().metadata, labels: { patched: 'here' } } };
+
+  test.each([
+    { target: { kind: 'CustomResourceDefinition' }, patch: LABEL },
+    { target: { kind: 'Custom.*' }, patch: LABEL },
+    { target: { group: 'apiextensions.k8s.io' }, patch: LABEL },
+    { patch: JSON.stringify(labelled) },
+    { patch: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [labelled] }) },
+  ])('are patched by %j', async (patch) => {
+    const fleet = await installed([crd(), operator('1')], { patches: [REPLICAS, { module: 'keda', ...patch }] });
+    expect(fleet.object('a', 'CustomResourceDefinition').metadata.labels.patched).toBe('here');
+  });
+
+  test('stay when a patch deletes all else, and match no target of another kind', async () => {
+    const patch = JSON.stringify({ ...configMap('gone'), $patch: 'delete' });
+    const fleet = await installed([crd(), configMap('gone')], { patches: [{ module: 'keda', patch }] });
+    expect(fleet.rendered.manifests('a').map(({ kind }) => kind)).toEqual(['CustomResourceDefinition']);
+    fleet.release('keda', '2.0.0', [crd()]).settings({ patches: [REPLICAS] });
+    expect(codes((await fleet.render()).errors)).toEqual(['idle-patch']);
+  });
+});
+
 test('kustomize runs for each distinct variant, not for each cluster, and is asked for only then', async () => {
   const fleet = await installed();
   const folder = tempDir();

@@ -6,7 +6,7 @@ import type { KubeconfigChoice } from '../../kube/kubeconfig.js';
 import { deliveryLookup } from '../../model/delivery.js';
 import { SETTINGS_FILE } from '../../model/settings/settings.js';
 import { readSource, type Source } from '../../model/source.js';
-import { withFolderLease } from '../../output/folder-lease.js';
+import { type Stage, withStage } from '../../output/stage.js';
 import { writeChanges } from '../../output/write-folder.js';
 import { fail, type Problem, ProblemError } from '../../problem/problem.js';
 import type { Progress } from '../../problem/progress.js';
@@ -54,13 +54,13 @@ export async function importFleet(options: ImportOptions): Promise<ImportResult>
       'Found no Kyma, ModuleTemplate or ModuleReleaseMeta. Dump them with `kubectl get kymas,moduletemplates,modulereleasemetas --all-namespaces -o json`.';
     throw new ProblemError(...inventory.problems, { code: 'nothing-to-import', message });
   }
-  const write = async (scratch: string): Promise<ImportResult> => {
+  const write = async (stage: Stage): Promise<ImportResult> => {
     const { files, ...result } = planImport(inventory, options);
     refuseTakenPaths(files, to);
-    await writeChanges(to, scratch, { writes: files, deletes: [] }, progress);
+    await writeChanges(to, stage, { writes: files, deletes: [] }, progress);
     return { ...result, written: [...files.keys()] };
   };
-  return withFolderLease(to, write, progress);
+  return withStage(to, write, progress);
 }
 
 function planImport(inventory: Inventory, options: ImportOptions): Omit<ImportResult, 'written'> & { files: Files } {
