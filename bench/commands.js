@@ -38,7 +38,8 @@ export function commandCases(size) {
   const commitAll = () => [git(['add', '--all'], source), git(['commit', '--quiet', '-m', 'Change'], source)];
   git(['init', '--quiet'], source);
   commitAll();
-  inSource('render', '--out', out);
+  inSource('render', '--commit', '--out', out);
+  git(['tag', 'before-bump', 'rendered'], source);
   const { name: module } = kyma(1).spec.modules[0];
   writeChannels(source, module, { regular: '1.1.0', fast: '1.1.0' });
   commitAll();
@@ -55,6 +56,11 @@ export function commandCases(size) {
     'render --ref': () => inSource('render', '--ref', 'HEAD', '--out', freshPath()),
     'render --commit, a first commit': () => {
       git(['update-ref', '-d', 'refs/heads/rendered'], source);
+      git(['gc', '--quiet', '--prune=now'], source);
+      return inSource('render', '--commit', '--out', freshPath());
+    },
+    'render --commit, a channel bump': () => {
+      git(['update-ref', 'refs/heads/rendered', 'before-bump'], source);
       git(['gc', '--quiet', '--prune=now'], source);
       return inSource('render', '--commit', '--out', freshPath());
     },
