@@ -13,8 +13,8 @@ import { type ObjectDocument, readObjects } from './objects.js';
 import { SecretMask } from './secrets.js';
 
 const MOST_SECONDS = 120;
-const MARK = 'kyma-gitops-patch-';
-const MARKED = new RegExp(`^${MARK}(\\d+): `, 'gm');
+const MARK = 'kyma-gitops/patch-';
+const MARKED = new RegExp(`^ {4}${MARK}(\\d+): `, 'gm');
 const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 
 /** As kustomize takes it. */
@@ -109,17 +109,24 @@ function loadPatch(
 
 function maySelectCrd({ target, values }: LoadedPatch): boolean {
   const kinds = target ? [target.kind] : values.map((value) => textAt(value, 'kind'));
-  // A target's kind is a pattern, and a list may hold any kind.
-  return kinds.some((kind = '') => !/^\w+$/.test(kind) || kind.endsWith('List') || kind === 'CustomResourceDefinition');
+  return kinds.some((kind) => kind?.endsWith('List') || mayMatch(kind, 'CustomResourceDefinition'));
+}
+
+function mayMatch(pattern: string | undefined, kind: string): boolean {
+  return pattern === kind || !/^\w+$/.test(pattern ?? '');
 }
 
 function isShipped({ object }: ObjectDocument): boolean {
   return (object.metadata.annotations?.[LOCAL_CONFIG] ?? 'false') === 'false';
 }
 
-// As a JSON patch: for a strategic merge, kustomize would first load its schema of all Kubernetes.
+// Not a JSON patch: after one, kustomize also rewrites the objects that refer to its target.
 function markOf(index: number): string {
-  return JSON.stringify([{ op: 'add', path: `/${MARK}${index}`, value: 'x' }]);
+  return JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Any',
+    metadata: { name: 'any', annotations: { [MARK + index]: 'x' } },
+  });
 }
 
 function kustomize(input: string, instructions: Instruction[], position: Position): Promise<ToolResult> {
@@ -159,7 +166,7 @@ async function explainFailure(
     const { ok, stderr } = await build(patches.slice(0, index + 1));
     if (ok) continue;
     // In a JSON patch, nothing but the target tells that a value is a Secret's.
-    if (target && /^(?:|.*[^\w].*|Secret)$/.test(target.kind ?? ''))
+    if (target && mayMatch(target.kind, 'Secret'))
       mask.hideAll(values.flat().map((value) => (value as { value?: unknown } | null)?.value));
     const cause = mask
       .scrub(stderr)

@@ -40,6 +40,7 @@ export class Stage {
     }
   }
 
+  /** Ends the second thread, so a stage is written once. */
   async write(files: Files, progress?: Progress): Promise<void> {
     // The second thread takes clusters from the end. This one starts with the modules, which take long to make.
     const entries = [...files];

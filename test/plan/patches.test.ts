@@ -4,7 +4,7 @@ import { tempDir } from '../support/cleanup.js';
 import { cli, configMap } from '../support/fleet.js';
 import { findTool } from '../support/tools.js';
 import { codes, installed } from './fleets.js';
-import { crd, named, object, operator, scaler, secret } from './objects.js';
+import { changed, clusterRole, clusterRoleBinding, crd, named, object, operator, scaler, secret } from './objects.js';
 
 const REPLICAS = {
   module: 'keda',
@@ -76,6 +76,20 @@ test('a patch can delete an object, rename one with its references, and lift a h
   const fleet = await installed([configMap('gone'), configMap('old'), hook, uses], { patches });
   expect(fleet.rendered.manifests('a').map(({ metadata }) => metadata.name)).toEqual(['hook', 'new', 'keda']);
   expect(fleet.object('a', 'Deployment').spec.template.spec.volumes[0].configMap.name).toBe('new');
+});
+
+test('finding the targets changes no object that refers to one', async () => {
+  const account = object('v1', 'ServiceAccount', 'keda');
+  const binding = clusterRoleBinding('view');
+  const patches = [
+    { target: { kind: 'ServiceAccount' }, patch: changed(account, { 'metadata.labels': { a: 'b' } }) },
+    { patch: binding },
+    { target: { kind: 'ClusterRole' }, patch: changed(clusterRole('any'), { 'metadata.labels': { a: 'b' } }) },
+  ].map((patch) => ({ module: 'keda', ...patch }));
+  const objects = [account, changed(binding, { 'subjects.0.namespace': undefined }), clusterRole('a,b')];
+  const fleet = await installed(objects, { patches });
+  expect(fleet.object('a', 'ClusterRoleBinding').subjects).toEqual(binding.subjects);
+  expect(fleet.object('a', 'ClusterRole').metadata.labels.a).toBe('b');
 });
 
 describe('CRDs', () => {
