@@ -16,6 +16,8 @@ const MOST_SECONDS = 120;
 const MARK = 'kyma-gitops/patch-';
 const MARKED = new RegExp(`^ {4}${MARK}(\\d+): `, 'gm');
 const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
+// A mark merges no list, and loading the schema of all Kubernetes would be most of kustomize's work.
+const WITHOUT_SCHEMA = { openapi: { path: 'no-schema.json' } };
 
 /** As kustomize takes it. */
 type Instruction = Pick<Exception<'patches'>['rule'], 'target' | 'options'> & { text: string };
@@ -49,9 +51,9 @@ export async function applyPatches(
   // Kustomize is silent on a target that matches nothing, and rewrites every object. So a second run only marks each
   // target: it shows what was matched, and how an object looks that was rewritten and no more.
   const marks = patches.flatMap(({ target }, index) => (target ? [{ target, text: markOf(index) }] : []));
-  const build = (instructions: Instruction[]): Promise<ToolResult> =>
-    kustomize(input, instructions, locate(first.origin));
-  const [probe, result] = await Promise.all([build(marks), build(patches)]);
+  const build = (instructions: Instruction[], fields?: object): Promise<ToolResult> =>
+    kustomize(input, instructions, locate(first.origin), fields);
+  const [probe, result] = await Promise.all([build(marks, WITHOUT_SCHEMA), build(patches)]);
   if (!probe.ok || !result.ok) return explainFailure(patches, originals, build, what);
 
   const probed = splitYamlStream(probe.stdout.toString());
@@ -129,12 +131,13 @@ function markOf(index: number): string {
   });
 }
 
-function kustomize(input: string, instructions: Instruction[], position: Position): Promise<ToolResult> {
+function kustomize(input: string, instructions: Instruction[], position: Position, fields = {}): Promise<ToolResult> {
   // In files, since kustomize quotes an inline patch in its errors.
   const patches = instructions.map(({ target, options }, index) => ({ path: `patch-${index}.yaml`, target, options }));
-  const kustomization = { resources: ['objects.yaml'], sortOptions: { order: 'fifo' }, patches };
+  const kustomization = { resources: ['objects.yaml'], sortOptions: { order: 'fifo' }, patches, ...fields };
   const files = new Map([
     ['objects.yaml', Buffer.from(input)],
+    [WITHOUT_SCHEMA.openapi.path, Buffer.from('{}')],
     ['kustomization.yaml', Buffer.from(JSON.stringify(kustomization))],
     ...instructions.map(({ text }, index) => [`patch-${index}.yaml`, Buffer.from(text)] as const),
   ]);
