@@ -25,6 +25,8 @@ export function run(command, args, cwd) {
 }
 
 export function node(args, cwd) {
+  // Otherwise the kernel writes an earlier case's files to disk during this one.
+  run('sync', []);
   const { seconds } = run(process.execPath, ['--require', here('peak-memory.cjs'), ...args], cwd);
   return { seconds, megabytes: Number(readFileSync(PEAK_FILE, 'utf8')) / 1024 };
 }
