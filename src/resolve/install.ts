@@ -36,6 +36,8 @@ export function decideInstall(
     name: module.name,
     intent: 'install',
     version: template.version,
+    // Set later. V8 gives a copy that gains a key a hidden class of its own, which a large fleet cannot afford.
+    revision: undefined,
     channel,
     policy: entry?.policy ?? 'CreateAndDelete',
     chosenBy,
