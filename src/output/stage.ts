@@ -12,6 +12,8 @@ const KEPT_AT_ONCE = 24;
 const LARGEST_HANDED_OVER = 1_000_000;
 const MOST_WAITING = 24;
 
+type Texts = Omit<Batch, 'folders'>;
+
 /** Runs `work` as the only writer of a folder. */
 export function withStage<T>(folder: string, work: (stage: Stage) => Promise<T>, progress?: Progress): Promise<T> {
   const inScratch = (scratch: string): Promise<T> => {
@@ -36,7 +38,7 @@ export class Stage {
     this.expected = paths;
     for (let end = paths.length; end > 0; end -= HANDED_OVER_AT_ONCE) {
       const part = paths.slice(Math.max(0, end - HANDED_OVER_AT_ONCE), end);
-      this.handOver({ folders: newFolders(part, this.made.there), files: [] });
+      this.handOver({ folders: newFolders(part, this.made.there), paths: [], texts: [] });
     }
   }
 
@@ -50,14 +52,14 @@ export class Stage {
       // The queue shrinks towards the end, so that both finish together.
       const room = Math.min(MOST_WAITING, 2 + (end - start) / HANDED_OVER_AT_ONCE);
       if (files.size >= FEWEST_FOR_TWO_THREADS && (this.thread?.waiting ?? 0) < room) {
-        const texts = textsOf(entries.slice(Math.max(start, end - HANDED_OVER_AT_ONCE), end));
-        end -= texts.length;
-        if (texts.reduce((sum, [, text]) => sum + text.length, 0) >= LARGEST_HANDED_OVER) this.writeHere(texts);
-        else this.handOver(batchOf(texts, this.made.there));
+        const part = textsOf(entries.slice(Math.max(start, end - HANDED_OVER_AT_ONCE), end));
+        end -= part.paths.length;
+        if (part.texts.reduce((sum, text) => sum + text.length, 0) >= LARGEST_HANDED_OVER) this.writeHere(part);
+        else this.handOver({ folders: newFolders(part.paths, this.made.there), ...part });
       } else {
-        const texts = textsOf(entries.slice(start, Math.min(start + KEPT_AT_ONCE, end)));
-        start += texts.length;
-        this.writeHere(texts);
+        const part = textsOf(entries.slice(start, Math.min(start + KEPT_AT_ONCE, end)));
+        start += part.paths.length;
+        this.writeHere(part);
       }
     }
     await this.thread?.finish();
@@ -68,8 +70,8 @@ export class Stage {
     await this.thread?.stop();
   }
 
-  private writeHere(files: Batch['files']): void {
-    writeBatch(this.scratch, batchOf(files, this.made.here));
+  private writeHere(part: Texts): void {
+    writeBatch(this.scratch, { folders: newFolders(part.paths, this.made.here), ...part });
   }
 
   private handOver(batch: Batch): void {
@@ -77,13 +79,8 @@ export class Stage {
   }
 }
 
-function textsOf(entries: [string, FileContent][]): Batch['files'] {
-  return entries.map(([path, content]) => [path, textOf(content)]);
-}
-
-function batchOf(files: Batch['files'], made: Set<string>): Batch {
-  const paths = files.map(([path]) => path);
-  return { folders: newFolders(paths, made), files };
+function textsOf(entries: [string, FileContent][]): Texts {
+  return { paths: entries.map(([path]) => path), texts: entries.map(([, content]) => textOf(content)) };
 }
 
 /** The folders of these files that are not among `made`, to which it adds them. */

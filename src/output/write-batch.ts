@@ -3,11 +3,13 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 export interface Batch {
   /** Parents first, so that no call has to fail. */
   folders: string[];
-  files: [path: string, text: string][];
+  // Not pairs: V8 may take those for long-lived, and then keeps every text until a full collection.
+  paths: string[];
+  texts: string[];
 }
 
 /** Writes under a folder, which two threads may share. */
-export function writeBatch(root: string, { folders, files }: Batch): void {
+export function writeBatch(root: string, { folders, paths, texts }: Batch): void {
   for (const path of folders) mkdirSync(`${root}/${path}`, { recursive: true });
-  for (const [path, text] of files) writeFileSync(`${root}/${path}`, text);
+  texts.forEach((text, index) => writeFileSync(`${root}/${paths[index]}`, text));
 }
