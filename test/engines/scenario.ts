@@ -215,7 +215,8 @@ export function describeScenario(engine: Engine, topology: 'per-cluster' | 'hub'
       // Flux may try the new folder before its source holds it, and would then wait a minute.
       await eventually(async () => {
         await engine.resync(rig.host);
-        expect((await report()).cluster).toBe(name);
+        // Each request makes the base unready for a moment, so what depends on it needs time between two.
+        await eventually(async () => expect((await report()).cluster).toBe(name), { timeout: 5000 });
       });
       await synced();
 
