@@ -52,8 +52,11 @@ export async function decideFleet(
   { tree, skip, history }: SourceCheckout,
   previous: RenderedOutput,
   options: DecideOptions,
+  onceRead?: (source: Source) => void,
 ): Promise<FleetDecisions> {
-  return decideSource(readSource(tree, { skip, progress: options.progress }), history, previous, options);
+  const source = readSource(tree, { skip, progress: options.progress });
+  onceRead?.(source);
+  return decideSource(source, history, previous, options);
 }
 
 export async function decideSource(

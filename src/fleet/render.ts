@@ -1,5 +1,5 @@
 import { obtainCommit } from '../git/remote.js';
-import { readSource, type Source } from '../model/source.js';
+import type { Source } from '../model/source.js';
 import { readLock } from '../output/lock.js';
 import { readOutput, type RenderedOutput } from '../output/previous.js';
 import type { Stage } from '../output/stage.js';
@@ -8,7 +8,7 @@ import { descriptorPath, LOCK_FILE, statePath, syncPath, textOf } from '../rende
 import { isRendered } from '../resolve/cluster-plan.js';
 import { folderTree } from '../source/folder-tree.js';
 import { compileChanges, type CompiledFleet } from './compile.js';
-import { type DecideOptions, decideSource } from './decide.js';
+import { decideFleet, type DecideOptions } from './decide.js';
 import { type Findings, findingsOf } from './findings.js';
 import { type StoreOptions, type Update, updateOutput } from './output-store.js';
 import { openSource, SOURCE_TRAILER, type SourceCheckout } from './source-checkout.js';
@@ -41,13 +41,10 @@ export async function render(options: RenderOptions = {}): Promise<RenderResult>
   ): Promise<Update & { fleet: CompiledFleet; outputCommit?: string }> => {
     const checkout = await openSource(options);
     if (options.push) await refuseOlderSource(checkout, previous, options);
-    const { progress } = options;
-    const source = readSource(checkout.tree, { skip: checkout.skip, progress });
-    stage?.expect(likelyNewFiles(source, previous, options));
-    const { fleet, changes } = compileChanges(
-      await decideSource(source, checkout.history, previous, options),
-      progress,
+    const decided = await decideFleet(checkout, previous, options, (source) =>
+      stage?.expect(likelyNewFiles(source, previous, options)),
     );
+    const { fleet, changes } = compileChanges(decided, options.progress);
     if (options.check && onlyCommitsDiffer(fleet)) changes.writes.delete(LOCK_FILE);
     return { fleet, changes, commitMessage: () => commitMessage(checkout, options) };
   };
