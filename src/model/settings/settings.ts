@@ -1,4 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
+import { Memo } from '../../memo/memo.js';
 import { fail } from '../../problem/problem.js';
 import { type Labels, valueAt } from '../../record/object.js';
 import { type LabelSelector, matchesSelector } from '../../record/selector.js';
@@ -46,11 +47,16 @@ export function readSettings(tree: Tree): Settings {
   return { ...validate(schemaFor(document.value), document), origin: document.origin };
 }
 
+// Ajv compiles each schema object anew, and keeps it.
+const schemas = new Memo<string, typeof SettingsDocument>();
+
 // Compiling is the slow part of validating, and a file uses few of the keys.
 function schemaFor(value: unknown): typeof SettingsDocument {
   const unused = Object.keys(SettingsDocument.properties).filter((key) => valueAt(value, key) === undefined);
-  const properties = { ...SettingsDocument.properties, ...Object.fromEntries(unused.map((key) => [key, true])) };
-  return { ...SettingsDocument, properties };
+  return schemas.get(unused.join(), () => ({
+    ...SettingsDocument,
+    properties: { ...SettingsDocument.properties, ...Object.fromEntries(unused.map((key) => [key, true])) },
+  }));
 }
 
 /** The one way in which settings pick clusters. A rule without a selector picks all. */
